@@ -1,0 +1,1 @@
+"""Predictions and settings -> the numbers of an Evaluation."""

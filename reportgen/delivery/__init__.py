@@ -1,0 +1,1 @@
+"""Finished reports -> files, an archive or a mailbox."""

@@ -1,0 +1,1 @@
+"""Numbers -> findings, a verdict and advice. Judgement is data here; its words are templates."""

@@ -1,0 +1,1 @@
+"""File, frame or arrays -> table -> columns -> Predictions."""

@@ -1,0 +1,27 @@
+"""What the reader accepts. The docs list these figures."""
+
+from reportgen.errors import InputError
+
+COLUMNS = 20_000
+CLASSES = 2_000
+SEGMENT_VALUES = 100_000
+CELL_CHARACTERS = 1_000_000
+NAME_CHARACTERS = 1_000
+WORKBOOK_CELLS = 50_000_000
+TOTAL_WEIGHT = 1e15
+# A packed file may unpack to the larger of these.
+UNPACKED_BYTES = 1 << 30
+UNPACKED_RATIO = 100
+
+
+def check_unpacked(name: str, unpacked: int, packed: int) -> None:
+    if unpacked > max(UNPACKED_BYTES, UNPACKED_RATIO * packed):
+        raise InputError(
+            f"{name} unpacks to more than 1 GiB and more than {UNPACKED_RATIO} times its size, which is the limit. "
+            "If it is a real prediction file, save it as plain CSV or Parquet."
+        )
+
+
+def check_columns(name: str, columns: int) -> None:
+    if columns > COLUMNS:
+        raise InputError(f"{name} has {columns:,} columns; the limit is {COLUMNS:,}. Keep the ones that the report needs.")

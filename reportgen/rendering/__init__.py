@@ -1,0 +1,1 @@
+"""Evaluation -> text, Markdown, HTML and PDF."""

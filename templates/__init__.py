@@ -1,0 +1,1 @@
+"""The report's pages, sentences, style and script."""
