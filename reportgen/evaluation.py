@@ -25,6 +25,10 @@ class Verdict(Record, frozen=True):
     """What page one says (`code`), and which point of the sweep it shows (`shows`)."""
 
     code: str
+    # Whether the report stands behind the rule that it shows.
+    recommends: bool
+    # Whether a finding leaves nothing to recommend, at any threshold.
+    rules_out: bool
     purpose: Literal["alert", "rank", "overall"]
     shows: Literal["decision", "spotlight"] = "decision"
     against_baseline: Literal["better", "worse", "too-close"] | None = None
@@ -64,10 +68,13 @@ class Reading(Record, frozen=True):
     classes: list[str]
     positive: str | None
     held_out: bool
+    validated: bool
     skipped: dict[str, float]
     remarks: list[str]
     unused_outcomes: int = 0
     shared_ids: int = 0
+    # Of the evaluated ids, in any order, where the run read them. It tells test sets apart and shows no id.
+    cases_hash: str | None = None
 
 
 class Evaluation(Record, frozen=True):

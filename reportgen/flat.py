@@ -16,10 +16,22 @@ KNOWN_NAMES = (
     *(metric.name for metric in RATES),
     *COUNTS,
     *_OTHER_NAMES.split(),
-    *(name.format(percent) for name in ("capture_at_{}", "lift_at_{}", "capture_at_{}_difference") for percent in DECILES),
+    *(
+        name.format(percent)
+        for name in ("capture_at_{}", "lift_at_{}", "capture_at_{}_difference")
+        for percent in DECILES
+    ),
 )
 _WHOLE = {*COUNTS, "rows", "rows_skipped", "classes"}
-_WITH_INTERVAL = {*(metric.name for metric in RATES), "auc", "gini", "average_precision", "auc_difference", "brier", "log_loss"}
+_WITH_INTERVAL = {
+    *(metric.name for metric in RATES),
+    "auc",
+    "gini",
+    "average_precision",
+    "auc_difference",
+    "brier",
+    "log_loss",
+}
 
 
 def flat_metrics(results: Results, reading: Reading) -> dict[str, float | None]:

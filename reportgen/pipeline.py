@@ -1,6 +1,5 @@
 """Input -> Predictions -> Results -> findings and verdict -> Evaluation."""
 
-import base64
 import os
 import platform
 from datetime import UTC, datetime
@@ -22,17 +21,15 @@ from reportgen.hashing import sha256_of
 from reportgen.judging.findings import findings_of
 from reportgen.judging.gates import gates_of, parse_gate
 from reportgen.judging.verdict import advice_of, verdict_of
+from reportgen.logo import logo_of
 from reportgen.reading.inputs import read_predictions
 from reportgen.settings import Options, Settings, as_kind
 from reportgen.text import visible
 
-MOST_LOGO_BYTES = 200_000
-_PICTURES = {".png": ("png", b"PNG"), ".jpg": ("jpeg", b"\xff\xd8"), ".jpeg": ("jpeg", b"\xff\xd8"), ".svg": ("svg+xml", b"<svg")}
-
 
 def evaluation_of(data: Any, options: Options) -> Evaluation:
     _check_before_reading(options)
-    created, logo, model = _now(), logo_of(options.logo), _model_source(options.model_file)
+    created, logo, model = _now(), logo_of(options.logo), model_source(options.model_file)
     predictions = read_predictions(data, options)
     reading = msgspec.structs.replace(predictions.reading, sources=predictions.reading.sources | model)
     progress.stage("Sorting the scores")
@@ -43,7 +40,12 @@ def evaluation_of(data: Any, options: Options) -> Evaluation:
     return Evaluation(
         format=FORMAT,
         created=created,
-        versions={"reportgen": __version__, "python": platform.python_version(), "numpy": numpy.__version__, "pyarrow": pyarrow.__version__},
+        versions={
+            "reportgen": __version__,
+            "python": platform.python_version(),
+            "numpy": numpy.__version__,
+            "pyarrow": pyarrow.__version__,
+        },
         settings=as_kind(Settings, options),
         reading=reading,
         results=results,
@@ -72,22 +74,7 @@ def _now() -> datetime:
         raise InputError("SOURCE_DATE_EPOCH must be a whole number of seconds. Correct it or unset it.") from None
 
 
-def logo_of(path: Path | None) -> str | None:
-    """As a data URL, so that the saved evaluation names no file."""
-    if path is None:
-        return None
-    kind, signature = _PICTURES.get(path.suffix.lower(), ("", b""))
-    try:
-        with path.open("rb") as file:
-            picture = file.read(MOST_LOGO_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read the logo {path}: {error.strerror}.") from None
-    if not kind or signature not in picture[:4096] or len(picture) > MOST_LOGO_BYTES:
-        raise InputError(f"The logo must be a PNG, JPEG or SVG file of at most {MOST_LOGO_BYTES // 1000} KB; {path.name} is not.")
-    return f"data:image/{kind};base64,{base64.b64encode(picture).decode()}"
-
-
-def _model_source(path: Path | None) -> dict[str, Source]:
+def model_source(path: Path | None) -> dict[str, Source]:
     try:
         return {"model": Source(visible(path.name), sha256_of(path))} if path else {}
     except OSError as error:

@@ -39,7 +39,6 @@ class Curve(Record, frozen=True):
     recall: Series
     fpr: Series
     precision: Series
-    lift: Series
 
 
 class Sample(Record, frozen=True):
@@ -213,6 +212,7 @@ class Binary(Record, frozen=True):
     histogram: Histogram | None = None
     by_threshold: dict[str, Series] = {}
     perfect: Curve | None = None
+    lifts: dict[str, list[float]] = {}
     calibration: Calibration | None = None
     decision_curve: DecisionCurve | None = None
     disagreements: float | None = None

@@ -24,9 +24,13 @@ def decode(content: bytes, name: str) -> Evaluation:
     try:
         version = msgspec.json.decode(content, type=_Stamp).format
     except (ValueError, RecursionError):
-        raise InputError(f"{name} is not a saved evaluation. Pass a .json or .pdf that `reportgen report` wrote.") from None
+        raise InputError(
+            f"{name} is not a saved evaluation. Pass a .json or .pdf that `reportgen report` wrote."
+        ) from None
     if version > FORMAT:
-        raise InputError(f"{name} is in format {version}, and this reportgen reads up to format {FORMAT}. Upgrade reportgen.")
+        raise InputError(
+            f"{name} is in format {version}, and this reportgen reads up to format {FORMAT}. Upgrade reportgen."
+        )
     try:
         evaluation = msgspec.json.decode(content, type=Evaluation)
     except ValueError as error:
@@ -45,7 +49,9 @@ def read_saved(path: Path) -> Evaluation:
     path = path / ATTACHMENT if path.is_dir() else path
     try:
         if path.stat().st_size > MOST_BYTES or not path.is_file():
-            raise InputError(f"{path.name} is not a file of at most {MOST_BYTES // 10**6} MB, so it is not a saved evaluation.")
+            raise InputError(
+                f"{path.name} is not a file of at most {MOST_BYTES // 10**6} MB, so it is not a saved evaluation."
+            )
         content = path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None

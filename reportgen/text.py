@@ -2,8 +2,9 @@
 
 import re
 
-# Control characters, line separators, direction overrides, surrogates and non-characters.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+# Control characters, line separators, direction overrides, surrogates, non-characters, and U+E000, which the
+# templates use as a separator.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\ue000\ufffe\uffff]")
 
 
 def visible(text: str) -> str:
@@ -17,3 +18,9 @@ def clipped(text: str, length: int = 60) -> str:
         return text
     tail = length // 4
     return f"{text[: length - tail - 1]}…{text[-tail:]}"
+
+
+def file_stem(*parts: str | None) -> str:
+    """Names joined into one that is safe for a file."""
+    joined = re.sub(r"[^\w.+-]+", "-", "-".join(part for part in parts if part))
+    return joined.strip("-.").encode()[:200].decode(errors="ignore") or "report"

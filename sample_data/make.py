@@ -50,7 +50,9 @@ def loans():
     folds = StratifiedKFold(5, shuffle=True, random_state=SEED)
     inputs = features(data, "Class", "addr_state", "sub_grade")
     scores = cross_val_predict(logistic(0.05), inputs, bad, cv=folds, method="predict_proba")[:, 1]
-    pd.DataFrame({"defaulted": bad, "score": scores.round(6), "term": data["term"]}).to_csv(HERE / "loans.csv", index=False)
+    pd.DataFrame({"defaulted": bad, "score": scores.round(6), "term": data["term"]}).to_csv(
+        HERE / "loans.csv", index=False
+    )
 
 
 def jobs():

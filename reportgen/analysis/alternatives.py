@@ -24,7 +24,11 @@ PROFILE_POINTS = 121
 def optima_of(bench: Bench) -> list[Optimum]:
     goals = [(name, metric.merit, None) for name, metric in METRICS.items()]
     payoff = bench.basis.payoff
-    costs = [("costs", payoff.gain, None)] if payoff else [(f"ratio_{r:g}", Payoff(1, r).gain, r) for r in EXAMPLE_COST_RATIOS]
+    costs = (
+        [("costs", payoff.gain, None)]
+        if payoff
+        else [(f"ratio_{r:g}", Payoff(1, r).gain, r) for r in EXAMPLE_COST_RATIOS]
+    )
     optima = []
     for name, formula, cost_ratio in [*goals, *costs]:
         _, threshold = bench.tune(formula)
@@ -74,7 +78,11 @@ def stops_of(bench: Bench, chosen: float, optima: list[Optimum]) -> Stops:
         chosen=position[effect(chosen)],
         best={optimum.goal: position[effect(optimum.threshold)] for optimum in optima},
         observed={name: series(values) for name, values in Basis().figures(cells).items() if name != "prevalence"},
-        applied={name: series(applied[name]) for name in ("flagged", "share_flagged", "recall", "precision", "gain") if name in applied},
+        applied={
+            name: series(applied[name])
+            for name in ("flagged", "share_flagged", "recall", "precision", "gain")
+            if name in applied
+        },
         cost_ratios=[slope for slope, _ in bands],
         cost_stops=[stop for _, stop in bands],
     )

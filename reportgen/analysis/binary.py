@@ -16,7 +16,7 @@ from reportgen.predictions import Predictions, Rows
 from reportgen.results import Binary, Decision, Estimate, Results, Sample
 from reportgen.settings import Settings
 from reportgen.stats.calibration import calibration_of, decision_curve_of, net_benefit
-from reportgen.stats.capture import depth_at, histogram_of, perfect_curve
+from reportgen.stats.capture import depth_at, histogram_of, lifts_of, perfect_curve
 from reportgen.stats.drift import score_drift
 from reportgen.stats.intervals import difference
 from reportgen.stats.measuring import Basis
@@ -42,12 +42,16 @@ def binary_results(predictions: Predictions, settings: Settings) -> Results:
     if "rounded" in predictions.reading.remarks and sweep.has_both_classes:
         tied = float(sweep.sums(lambda block: [block.pos * block.neg])[0])
         binary = replace(binary, rounding_error=tied / (2 * sweep.positives * sweep.negatives))
-    results = Results(test, min(sweep.effective_sizes), binary, segments=binary_segments(rows, sweep, decision.threshold))
+    results = Results(
+        test, min(sweep.effective_sizes), binary, segments=binary_segments(rows, sweep, decision.threshold)
+    )
     if predictions.train:
         results = _with_training(results, bench, predictions.train, decision.threshold, settings)
     if predictions.baseline:
         other = sweep_of(predictions.baseline)
-        other_bench = Bench(other, other, _sized_like(bench, other), True, are_probabilities(other, settings.score_kind))
+        other_bench = Bench(
+            other, other, _sized_like(bench, other), True, are_probabilities(other, settings.score_kind)
+        )
         results = replace(results, baseline=compared(predictions, settings, bench, other_bench, decision, test))
     return results
 
@@ -88,6 +92,7 @@ def _details(bench: Bench, rows: Rows, decision: Decision, test: Sample) -> Bina
         histogram=histogram,
         by_threshold=alternatives.by_threshold(bench, histogram, decision.threshold),
         perfect=perfect_curve(sweep),
+        lifts=lifts_of(sweep),
         calibration=calibration_of(sweep, test.metrics) if graded else None,
         decision_curve=decision_curve_of(sweep) if graded else None,
     )

@@ -35,7 +35,9 @@ def _chosen(bench: Bench, settings: Settings) -> Decision:
     if not bench.has_scores:
         for name in ("threshold", "optimize", "min_recall", "min_precision", "capacity"):
             if getattr(settings, name) is not None:
-                raise InputError(f"{flag(name)} needs scores, and there are only predicted classes. Name them with --score.")
+                raise InputError(
+                    f"{flag(name)} needs scores, and there are only predicted classes. Name them with --score."
+                )
         return _fixed(bench, "predicted", CLASS_THRESHOLD)
     if settings.threshold is not None:
         return _fixed(bench, "given", settings.threshold)
@@ -46,7 +48,9 @@ def _chosen(bench: Bench, settings: Settings) -> Decision:
         return _fixed(bench, "default", DEFAULT_THRESHOLD)
     if not bench.tuning.has_both_classes:
         rows = "evaluated" if bench.tuning is bench.sweep else "validation"
-        raise InputError(f"The {rows} rows hold one class only, so no threshold can be chosen on them. Pass --threshold.")
+        raise InputError(
+            f"The {rows} rows hold one class only, so no threshold can be chosen on them. Pass --threshold."
+        )
     return _tuned(bench, goal or Goal("default", informedness, {"informedness": 1.0}))
 
 

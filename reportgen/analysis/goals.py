@@ -71,7 +71,9 @@ def capacity_of(text: str, cases: float) -> float:
         return cases * number / 100
     if not is_share and 1 <= number < math.inf and number.is_integer():
         return min(number, cases)
-    raise InputError(f"--capacity needs a whole number of cases, such as 500, or a share, such as 20%; not {quoted(text)}.")
+    raise InputError(
+        f"--capacity needs a whole number of cases, such as 500, or a share, such as 20%; not {quoted(text)}."
+    )
 
 
 def _number(text: str) -> float:

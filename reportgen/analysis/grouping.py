@@ -56,8 +56,17 @@ def _ranges(values: Floats, counts: Floats | None) -> Grouping:
         return int(np.searchsorted(running, share * running[-1], "right"))
 
     slack = 0.05 / RANGES
-    spans = [(max(quantile(part / RANGES - slack) - 1, 0), max(quantile(part / RANGES + slack), 1)) for part in range(1, RANGES)]
-    edges = sorted({shortest_between(float(distinct[low]), float(distinct[high])) for low, high in spans if high < len(distinct)})
+    spans = [
+        (max(quantile(part / RANGES - slack) - 1, 0), max(quantile(part / RANGES + slack), 1))
+        for part in range(1, RANGES)
+    ]
+    edges = sorted(
+        {shortest_between(float(distinct[low]), float(distinct[high])) for low, high in spans if high < len(distinct)}
+    )
     texts = [f"{edge:,.15g}" for edge in edges]
-    names = [f"< {texts[0]}", *(f"{low} to < {high}" for low, high in pairwise(texts)), f"≥ {texts[-1]}"] if edges else [POOLED]
+    names = (
+        [f"< {texts[0]}", *(f"{low} to < {high}" for low, high in pairwise(texts)), f"≥ {texts[-1]}"]
+        if edges
+        else [POOLED]
+    )
     return Grouping(np.where(known, np.searchsorted(edges, values, "right"), -1), names)

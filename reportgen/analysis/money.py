@@ -30,7 +30,9 @@ def money_of(bench: Bench, settings: Settings, decision: Decision) -> Money | No
     payoff = bench.basis.payoff
     if payoff is None:
         return None
-    kind: Literal["ratio", "errors", "offer"] = "ratio" if settings.cost_ratio else "errors" if settings.cost_fp else "offer"
+    kind: Literal["ratio", "errors", "offer"] = (
+        "ratio" if settings.cost_ratio else "errors" if settings.cost_fp else "offer"
+    )
     best = Point(decision.threshold, decision.outlook)
     if decision.rule != "costs" and bench.has_scores and bench.tuning.has_both_classes:
         stop, threshold = bench.tune(payoff.gain)
@@ -69,7 +71,9 @@ def _ratios_that_keep(bench: Bench, payoff: Payoff, threshold: float) -> tuple[f
         gain = Payoff(1.0, float(np.exp(log_ratio))).gain
         gains = gain(corners)
         without_model = max(gains[0], gains[-1])
-        return bool(gain(own) > without_model and gain(own) - without_model >= KEEPS_LEAD * (gains.max() - without_model))
+        return bool(
+            gain(own) > without_model and gain(own) - without_model >= KEEPS_LEAD * (gains.max() - without_model)
+        )
 
     given = float(np.log(payoff.false_alarm / payoff.hit))
     return (_edge(given, -1, keeps_lead), _edge(given, 1, keeps_lead)) if keeps_lead(given) else None

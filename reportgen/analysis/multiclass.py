@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.analysis.grouping import groups_of
+from reportgen.analysis.samples import capture_metrics
 from reportgen.analysis.segments import corrected
 from reportgen.errors import InputError
 from reportgen.predictions import Predictions, Rows
@@ -65,7 +66,9 @@ def multiclass_results(predictions: Predictions, settings: Settings) -> Results:
         train = _measured(training, names, settings)[0]
         overfit = difference(train.metrics["accuracy"], test.metrics["accuracy"])
         both = [_matrices(training, len(names)), (matrix, squares)]
-        drift = stability([m.sum(axis=0) / m.sum() for m, _ in both], [effective_size(m.sum(), s.sum()) for m, s in both])
+        drift = stability(
+            [m.sum(axis=0) / m.sum() for m, _ in both], [effective_size(m.sum(), s.sum()) for m, s in both]
+        )
     segments = _segments(rows, matrix, squares)
     rarer = float(sum(sizes) - max(sizes))
     return Results(test, rarer, multiclass=multiclass, train=train, overfit=overfit, drift=drift, segments=segments)
@@ -90,7 +93,9 @@ def _disagreements(given: Rows, used: Rows) -> float | None:
 
 def _matrices(rows: Rows, classes: int) -> tuple[Floats, Floats]:
     matrix = confusion_matrix(rows.outcome, rows.predicted, classes, rows.mass)
-    return matrix, matrix if rows.squares is None else confusion_matrix(rows.outcome, rows.predicted, classes, rows.squares)
+    return matrix, matrix if rows.squares is None else confusion_matrix(
+        rows.outcome, rows.predicted, classes, rows.squares
+    )
 
 
 def _measured(rows: Rows, names: list[str], settings: Settings) -> tuple[Sample, dict[str, Sample]]:
@@ -101,10 +106,14 @@ def _measured(rows: Rows, names: list[str], settings: Settings) -> tuple[Sample,
     def of_class(index: int) -> tuple[Sample, float | None]:
         metrics = Basis().measure(Tally(*(Cells(*(cell[index] for cell in cells)) for cells in against_rest)))
         if rows.score is None or not (comparable and metrics["positives"].value):
-            reason = "no-scores" if rows.score is None else "one-class" if metrics["positives"].value else "no-positives"
+            reason = (
+                "no-scores" if rows.score is None else "one-class" if metrics["positives"].value else "no-positives"
+            )
             return Sample(metrics | {"auc": Estimate(reason=reason)}), None
         sweep = build_sweep(rows.score[index], rows.outcome == index, rows.mass, rows.squares)
-        sample = Sample(metrics | {"auc": auc_of(sweep).estimate()}, curve_of(sweep, CLASS_CURVE_POINTS))
+        sample = Sample(
+            metrics | {"auc": auc_of(sweep).estimate()} | capture_metrics(sweep), curve_of(sweep, CLASS_CURVE_POINTS)
+        )
         return sample, pairwise_auc(index, rows.score[index], rows.outcome, rows.mass)
 
     with ThreadPoolExecutor(2) as pool:
@@ -152,8 +161,13 @@ def _segments(rows: Rows, matrix: Floats, squares: Floats) -> list[Segment]:
             gap = None
             if shared.any():
                 scale = np.where(shared, ratio(own.sum(axis=1), rest.sum(axis=1)), 0)[:, None]
-                sides = [(own * shared[:, None], own_squares * shared[:, None]), (rest * scale, rest_squares * scale**2)]
-                mine, theirs = ((np.trace(m), m.sum() - np.trace(m), np.trace(s), s.sum() - np.trace(s)) for m, s in sides)
+                sides = [
+                    (own * shared[:, None], own_squares * shared[:, None]),
+                    (rest * scale, rest_squares * scale**2),
+                ]
+                mine, theirs = (
+                    (np.trace(m), m.sum() - np.trace(m), np.trace(s), s.sum() - np.trace(s)) for m, s in sides
+                )
                 gap = proportion_gap("accuracy", mine, theirs)
             metrics = {"rows": Estimate(members.size), "cases": Estimate(float(own.sum()))}
             metrics |= matrix_metrics(own, own_squares, intervals=False)

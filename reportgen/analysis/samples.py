@@ -21,12 +21,16 @@ def sample_of(sweep: Sweep, rows: float, threshold: float, *, has_scores: bool, 
     if not has_scores:
         undefined = ("threshold", *RANKING_METRICS, *CAPTURE_METRICS, *PROBABILITY_METRICS)
         return Sample(metrics | dict.fromkeys(undefined, Estimate(reason="no-scores")))
-    metrics |= ranking_metrics(sweep) | _capture(sweep)
+    metrics |= ranking_metrics(sweep) | capture_metrics(sweep)
     if probabilities:
         metrics |= losses(sweep) | logistic_fits(sweep)
         metrics |= brier_parts(sweep, metrics["brier"].number)
         in_range = 0 <= threshold < 1
-        metrics["net_benefit"] = Estimate(float(net_benefit(sweep.cells(stop), threshold))) if in_range else Estimate(reason="threshold-out-of-range")
+        metrics["net_benefit"] = (
+            Estimate(float(net_benefit(sweep.cells(stop), threshold)))
+            if in_range
+            else Estimate(reason="threshold-out-of-range")
+        )
     else:
         metrics |= dict.fromkeys(PROBABILITY_METRICS, Estimate(reason="not-probabilities"))
     return Sample(metrics, curve_of(sweep, CURVE_POINTS) if sweep.has_both_classes else None)
@@ -35,10 +39,12 @@ def sample_of(sweep: Sweep, rows: float, threshold: float, *, has_scores: bool, 
 def priced_sample(bench: Bench, rows: float, threshold: float) -> Sample:
     sample = sample_of(bench.sweep, rows, threshold, has_scores=bench.has_scores, probabilities=bench.probabilities)
     priced = bench.point(threshold).metrics
-    return replace(sample, metrics=sample.metrics | {name: priced.get(name, Estimate(reason="no-costs")) for name in MONEY_METRICS})
+    return replace(
+        sample, metrics=sample.metrics | {name: priced.get(name, Estimate(reason="no-costs")) for name in MONEY_METRICS}
+    )
 
 
-def _capture(sweep: Sweep) -> Metrics:
+def capture_metrics(sweep: Sweep) -> Metrics:
     if not sweep.positives:
         return dict.fromkeys(CAPTURE_METRICS, Estimate(reason="no-positives"))
     depths = [depth_at(sweep, percent / 100) for percent in DECILES]

@@ -35,7 +35,9 @@ def binary_segments(rows: Rows, whole: Sweep, threshold: float) -> list[Segment]
             reason = "no-scores" if rows.score is None else why_undefined(tally.cells)
             metrics = {"rows": Estimate(size), "auc": auc.estimate() if auc else Estimate(reason=reason)}
             others = plain(PREVALENCE.formula(rest.cells))
-            segments.append(Segment(column, value, metrics | Basis().measure(tally), [gap for gap in gaps if gap], others))
+            segments.append(
+                Segment(column, value, metrics | Basis().measure(tally), [gap for gap in gaps if gap], others)
+            )
     return corrected(segments)
 
 

@@ -64,7 +64,9 @@ class Facts(NamedTuple):
         if self.results.multiclass:
             chance = self.results.multiclass.guessing["accuracy"] or 0
             accuracy = self("accuracy")
-            scaled = (CHANCE + (1 - CHANCE) * (value - chance) / (1 - chance) for value in (accuracy.number, *accuracy.bounds))
+            scaled = (
+                CHANCE + (1 - CHANCE) * (value - chance) / (1 - chance) for value in (accuracy.number, *accuracy.bounds)
+            )
             return "accuracy", Estimate(*scaled) if chance < 1 else Estimate()
         name = "auc" if self("auc").value is not None else "balanced_accuracy"
         return name, self(name)
@@ -121,16 +123,26 @@ def against_chance(facts: Facts) -> Iterator[Finding]:
     undecided = not constant and low <= CHANCE and high >= USEFUL
     if undecided or facts.rarer < FEW_CASES:
         severity: Severity = "critical" if undecided or facts.rarer < TOO_FEW_CASES else "caution"
-        yield Finding("few-cases", severity, evidence | {"cases": facts.rarer, "kind": "undecided" if undecided else "wide"})
+        yield Finding(
+            "few-cases", severity, evidence | {"cases": facts.rarer, "kind": "undecided" if undecided else "wide"}
+        )
 
 
 @rule
 def leakage(facts: Facts) -> Iterator[Finding]:
     measure, skill = facts.skill
     binary = facts.results.binary
-    if binary and binary.distinct_scores == 2 and skill.value == 1 and facts.rarer >= ENOUGH_FOR_A_COPY and facts("rows").number >= FEW_CASES:
+    if (
+        binary
+        and binary.distinct_scores == 2
+        and skill.value == 1
+        and facts.rarer >= ENOUGH_FOR_A_COPY
+        and facts("rows").number >= FEW_CASES
+    ):
         yield Finding("possible-leakage", "critical", {"sign": "copy", "measure": measure})
-    elif facts.rarer >= FEW_CASES and (skill.number >= PERFECT or (skill.number >= NEAR_PERFECT and skill.bounds[0] >= NEAR_PERFECT_LOW)):
+    elif facts.rarer >= FEW_CASES and (
+        skill.number >= PERFECT or (skill.number >= NEAR_PERFECT and skill.bounds[0] >= NEAR_PERFECT_LOW)
+    ):
         yield Finding("possible-leakage", "critical", {"sign": "near-perfect", "measure": measure})
     if shared := facts.reading.shared_ids:
         severity: Severity = "critical" if shared >= MANY_SHARED_IDS * facts("rows").number else "caution"
@@ -146,7 +158,11 @@ def poor_threshold(facts: Facts) -> Iterator[Finding]:
     if money := decision.money:
         own, best = decision.outlook["gain"].number, money.best.metrics["gain"]
         feasible = not decision.capacity or money.best.metrics["flagged"].number <= decision.capacity.allowed
-        if feasible and (own <= 0 < best.number or own < min(POOR_GAIN * best.number, best.bounds[0])) and decision.rule != "costs":
+        if (
+            feasible
+            and (own <= 0 < best.number or own < min(POOR_GAIN * best.number, best.bounds[0]))
+            and decision.rule != "costs"
+        ):
             yield Finding("poor-threshold", "caution", {"by": "gain", "better": money.best.threshold})
     elif decision.rule in ("default", "given") and not decision.tuned_on:
         used, best = facts("informedness"), binary.balanced.metrics["informedness"]
@@ -167,7 +183,9 @@ def decision_doubts(facts: Facts) -> Iterator[Finding]:
         ((name, floor),) = decision.goal.items()
         if decision.outlook[name].bounds[1] < floor:
             yield Finding("floor-missed", "caution", {})
-    if decision.rule == "optimize" and (decision.degenerate or (len(decision.goal) == 1 and ONE_SIDED_GOALS & set(decision.goal))):
+    if decision.rule == "optimize" and (
+        decision.degenerate or (len(decision.goal) == 1 and ONE_SIDED_GOALS & set(decision.goal))
+    ):
         yield Finding("one-sided-goal", "caution", {})
     if decision.money and (gain := decision.outlook["gain"]).bounds[0] <= 0 < gain.number:
         yield Finding("gain-uncertain", "caution", {})
@@ -193,11 +211,17 @@ def against_training(facts: Facts) -> Iterator[Finding]:
 
 
 def is_weak(gap: Gap) -> bool:
-    return gap.metric in ("auc", "accuracy") and gap.others - gap.value >= SEGMENT_AUC_GAP and gap.p_value < SIGNIFICANCE
+    return (
+        gap.metric in ("auc", "accuracy") and gap.others - gap.value >= SEGMENT_AUC_GAP and gap.p_value < SIGNIFICANCE
+    )
 
 
 def is_uneven(gap: Gap) -> bool:
-    return gap.metric in ("recall", "fpr") and abs(gap.others - gap.value) >= SEGMENT_RATE_GAP and gap.p_value < SIGNIFICANCE
+    return (
+        gap.metric in ("recall", "fpr")
+        and abs(gap.others - gap.value) >= SEGMENT_RATE_GAP
+        and gap.p_value < SIGNIFICANCE
+    )
 
 
 def _harm(pair: tuple[Segment, Gap]) -> tuple[bool, float]:
@@ -258,7 +282,9 @@ def accuracy_misleads(facts: Facts) -> Iterator[Finding]:
     else:
         larger = max(facts("prevalence").number, 1 - facts("prevalence").number)
         # Only the cases on which the model and the larger class disagree can make the difference.
-        differing = facts("share_flagged").number if facts("prevalence").number < 0.5 else 1 - facts("share_flagged").number
+        differing = (
+            facts("share_flagged").number if facts("prevalence").number < 0.5 else 1 - facts("share_flagged").number
+        )
         lopsided, highest = larger >= LOPSIDED, accuracy.number + 2 * math.sqrt(differing / facts("rows").number)
     if lopsided and accuracy.number - larger < ACCURACY_LEAD and highest - larger < ACCURACY_LEAD_HIGH:
         yield Finding("accuracy-misleads", "note", {"accuracy": accuracy.value, "larger_class": larger})

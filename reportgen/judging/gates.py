@@ -13,7 +13,9 @@ from reportgen.stats.metrics import ALIASES
 from reportgen.stats.thresholds import NOISE
 
 _RELATIONS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt, "==": operator.eq}
-_FORM = re.compile(r"\s*(.+?)\s*(>=|<=|==|>|<)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?)\s*(%?)\s*", re.IGNORECASE | re.DOTALL)
+_FORM = re.compile(
+    r"\s*(.+?)\s*(>=|<=|==|>|<)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?)\s*(%?)\s*", re.IGNORECASE | re.DOTALL
+)
 
 
 def parse_gate(text: str) -> tuple[str, Any, float]:
@@ -37,5 +39,7 @@ def gates_of(requirements: tuple[str, ...], metrics: Mapping[str, float | None])
         value = metrics.get(name)
         # 4 of 5 meets 0.8, whichever way the floating-point arithmetic fell.
         compared = target if value is not None and math.isclose(value, target, rel_tol=NOISE) else value
-        gates.append(Gate(name, relation, target, value, compared is not None and _RELATIONS[relation](compared, target)))
+        gates.append(
+            Gate(name, relation, target, value, compared is not None and _RELATIONS[relation](compared, target))
+        )
     return gates

@@ -41,8 +41,24 @@ def verdict_of(results: Results, findings: list[Finding], gates: list[Gate], set
     ]
     calibration: Literal["sound", "off", "unclear"] | None = None
     if binary and binary.calibration:
-        calibration = "off" if "miscalibrated" in codes else "sound" if results.rarer_cases >= ENOUGH_FOR_CALIBRATION else "unclear"
-    return Verdict(problems[0] if problems else "usable", purpose, shows, against_baseline, _against_training(results, codes), calibration)
+        calibration = (
+            "off"
+            if "miscalibrated" in codes
+            else "sound"
+            if results.rarer_cases >= ENOUGH_FOR_CALIBRATION
+            else "unclear"
+        )
+    code = problems[0] if problems else "usable"
+    return Verdict(
+        code,
+        code == "usable",
+        code in FATAL,
+        purpose,
+        shows,
+        against_baseline,
+        _against_training(results, codes),
+        calibration,
+    )
 
 
 def _purpose(binary: Binary | None, settings: Settings) -> Purpose:
@@ -94,7 +110,9 @@ def advice_of(results: Results, verdict: Verdict) -> Advice | None:
     balanced = BALANCED_FROM <= prevalence <= 1 - BALANCED_FROM
     costlier: Literal["miss", "false_alarm", "equal", "unknown"] = "unknown"
     if money:
-        costlier = "miss" if money.hit > money.false_alarm else "false_alarm" if money.hit < money.false_alarm else "equal"
+        costlier = (
+            "miss" if money.hit > money.false_alarm else "false_alarm" if money.hit < money.false_alarm else "equal"
+        )
     mostly_positive = prevalence > 1 - BALANCED_FROM
     if verdict.purpose == "overall":
         watch = ["accuracy" if balanced else "balanced_accuracy", "mcc"]

@@ -67,7 +67,7 @@ def number_or_none(text: str) -> float | None:
 def decimal_mark(texts: list[str]) -> Decimal | None:
     """The mark that these values prove. 1,234 proves nothing: it is a number either way."""
     for text in texts:
-        text = text.strip(" \"%\u00a0")
+        text = text.strip(' "%\u00a0')
         if not _EITHER_WAY.fullmatch(text) and (last := re.fullmatch(r"[-+−]?[\d., ]*([.,])\d+([eE][-+]?\d+)?", text)):
             repeated = text.count(last[1]) > 1
             return "comma" if (last[1] == ",") != repeated else "point"

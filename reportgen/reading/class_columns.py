@@ -48,7 +48,11 @@ def _spellings(classes: dict[str, str]) -> list[tuple[str, str]]:
     spellings |= {f"{key}_0": key for key in classes if key.lstrip("-").isdigit()}
     if vocabulary.are_conventional(present := classes.keys() - vocabulary.MISSING):
         for key in sorted(present):
-            for alias in ("1", "true", "yes", "positive", "pos") if vocabulary.polarity(key) else ("0", "false", "no", "negative", "neg"):
+            for alias in (
+                ("1", "true", "yes", "positive", "pos")
+                if vocabulary.polarity(key)
+                else ("0", "false", "no", "negative", "neg")
+            ):
                 spellings.setdefault(alias, key)
     return sorted(spellings.items(), key=lambda item: -len(item[0]))
 
@@ -56,7 +60,9 @@ def _spellings(classes: dict[str, str]) -> list[tuple[str, str]]:
 def _match(column: str, spellings: list[tuple[str, str]], allowed: Collection[str]) -> tuple[Stem, str] | None:
     flat = _flat(column)
     for spelling, key in spellings:
-        if spelling not in flat or (vocabulary.slug(column) in vocabulary.SCORES | vocabulary.PREDICTIONS and flat != spelling):
+        if spelling not in flat or (
+            vocabulary.slug(column) in vocabulary.SCORES | vocabulary.PREDICTIONS and flat != spelling
+        ):
             continue
         for start in (flat.rfind(spelling), flat.find(spelling)):
             stem = (flat[:start], flat[start + len(spelling) :])
@@ -81,7 +87,9 @@ def _completed(table: Table, stem: Stem, matched: Family, free: list[str], class
     total, family, strangers = values.sum(axis=0), dict(matched), False
     for column in free:
         flat = _flat(column)
-        if column in taken or not (flat.startswith(prefix) and flat.endswith(suffix) and len(flat) > len(prefix + suffix)):
+        if column in taken or not (
+            flat.startswith(prefix) and flat.endswith(suffix) and len(flat) > len(prefix + suffix)
+        ):
             continue
         if stem == ("", "") and _is_one(total, len(family)):
             break

@@ -32,13 +32,21 @@ class Task:
         return class_key == self.positive
 
     def knows(self, class_key: str) -> bool:
-        return class_key in self.classes or class_key == self.positive or (self.conventional and polarity(class_key) is not None)
+        return (
+            class_key in self.classes
+            or class_key == self.positive
+            or (self.conventional and polarity(class_key) is not None)
+        )
 
 
 def natural_order(text: str) -> list[tuple[float, str]]:
     if (number := number_or_none(text)) is not None and number == number:
         return [(number, text)]
-    return [(int(part), "") if part.isdecimal() else (float("inf"), part) for part in re.split(r"(\d{1,18})", text.casefold()) if part]
+    return [
+        (int(part), "") if part.isdecimal() else (float("inf"), part)
+        for part in re.split(r"(\d{1,18})", text.casefold())
+        if part
+    ]
 
 
 def settle(sheet: Sheet, positive: str | None) -> Task:
@@ -49,15 +57,22 @@ def settle(sheet: Sheet, positive: str | None) -> Task:
     if are_conventional(set(classes)):
         return _conventional(classes)
     numeric = all(number_or_none(each) is not None for each in classes)
-    if numeric and len(observed) > max(AMOUNTS_FROM_VALUES, sheet.usable.sum() / AMOUNTS_UNDER_ROWS_EACH) and not sheet.roles.class_scores and not sheet.roles.count:
+    if (
+        numeric
+        and len(observed) > max(AMOUNTS_FROM_VALUES, sheet.usable.sum() / AMOUNTS_UNDER_ROWS_EACH)
+        and not sheet.roles.class_scores
+        and not sheet.roles.count
+    ):
         raise InputError(
             f"{sheet.name}: nearly every row has its own number in {quoted(sheet.label)}. reportgen evaluates "
             "classifiers, not regression. If the classes are in another column, name it with --label."
         )
     names = listed(classes.values())
     if len(classes) <= 2:
-        raise InputError(f"{sheet.name}: which outcome does the model look for? {quoted(sheet.label)} holds {names}. Name it with --positive.")
-    if not (len(sheet.roles.class_scores) > 1 or sheet.roles.predicted and not are_conventional(_predicted(sheet))):
+        raise InputError(
+            f"{sheet.name}: which outcome does the model look for? {quoted(sheet.label)} holds {names}. Name it with --positive."
+        )
+    if not (len(sheet.roles.class_scores) > 1 or (sheet.roles.predicted and not are_conventional(_predicted(sheet)))):
         raise InputError(
             f"{sheet.name}: {quoted(sheet.label)} holds {len(classes):,} classes ({names}), but there is one score. "
             "Correct stray values, name the class that is scored with --positive, or add a probability column for "
@@ -78,7 +93,11 @@ def _all_classes(sheet: Sheet, observed: dict[str, str]) -> dict[str, str]:
         more = {each: name for each, name in more.items() if each not in vocabulary.MISSING}
         strangers = sorted(more.keys() - observed.keys(), key=natural_order)
         unrelated = len(observed) > 1 and not more.keys() & observed.keys()
-        if not are_conventional({*observed, *more}) and strangers and (unrelated or are_conventional(set(observed)) and len(observed) > 1):
+        if (
+            not are_conventional({*observed, *more})
+            and strangers
+            and (unrelated or (are_conventional(set(observed)) and len(observed) > 1))
+        ):
             raise InputError(
                 f"{sheet.name}: {quoted(sheet.roles.predicted)} holds {listed(more[each] for each in strangers)}, but the "
                 f"outcomes are {listed(observed.values())}. Use the same names in both. If these are scores, pass --score."
@@ -106,4 +125,6 @@ def _named(sheet: Sheet, classes: dict[str, str], observed: dict[str, str], posi
         return _conventional(classes, bool(polarity(wanted)))
     if len(classes) == 1 and wanted and not are_conventional(set(observed)):
         return Task(classes, wanted, vocabulary.tidied(positive))
-    raise InputError(f"{sheet.name}: --positive {quoted(positive)} is not in {quoted(sheet.label)}. {suggestion(positive, classes.values())}")
+    raise InputError(
+        f"{sheet.name}: --positive {quoted(positive)} is not in {quoted(sheet.label)}. {suggestion(positive, classes.values())}"
+    )

@@ -37,7 +37,9 @@ _TOO_MANY_CLASSES = (
     f"there are more than {limits.CLASSES:,} different classes by here, which is the limit. "
     "If these are amounts, note that reportgen evaluates classifiers, not regression; or name another column."
 )
-_TOO_MANY_SEGMENTS = f"there are more than {limits.SEGMENT_VALUES:,} different values by here, which is the limit. Group them."
+_TOO_MANY_SEGMENTS = (
+    f"there are more than {limits.SEGMENT_VALUES:,} different values by here, which is the limit. Group them."
+)
 
 
 @dataclass
@@ -160,7 +162,10 @@ _NUMBER_CHECKS: dict[str, list[tuple[Callable[[Floats], Booleans], str]]] = {
     ],
     "weight": [
         (lambda values: values < 0, "is negative, and a weight cannot be."),
-        (lambda values: values > limits.TOTAL_WEIGHT, f"is past the limit of {limits.TOTAL_WEIGHT:.0e}. Rescale the weights."),
+        (
+            lambda values: values > limits.TOTAL_WEIGHT,
+            f"is past the limit of {limits.TOTAL_WEIGHT:.0e}. Rescale the weights.",
+        ),
     ],
     "squares": [],
 }

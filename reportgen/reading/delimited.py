@@ -149,7 +149,9 @@ def _overlong(place: str) -> InputError:
 
 def _ragged(place: str, text: str, found: int, expected: int) -> InputError:
     advice = "Put quotes around values that hold the separator" if found > expected else "Complete or remove the line"
-    return InputError(f"{place}: {quoted(text)} does not have {expected} values like the header, but {found}. {advice}.")
+    return InputError(
+        f"{place}: {quoted(text)} does not have {expected} values like the header, but {found}. {advice}."
+    )
 
 
 def open_delimited(path: Path, name: str, settings: Settings) -> Table:
@@ -199,7 +201,9 @@ def _delimiter_of(text: str) -> str:
     # Titles and notes with commas in them must not outvote a header and rows that agree on another mark.
     rival = max(DELIMITERS[:-1], key=agreeing.__getitem__)
     if agreeing[rival] > 1 and any(
-        vocabulary.header_likeness(row, frozenset()) for row in islice(_reader(text, rival), LAYOUT_ROWS) if len(row) > 1
+        vocabulary.header_likeness(row, frozenset())
+        for row in islice(_reader(text, rival), LAYOUT_ROWS)
+        if len(row) > 1
     ):
         return rival
     return best if agreeing[best] > 1 or agreeing[best] >= agreement(" ") else " "

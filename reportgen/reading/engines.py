@@ -70,7 +70,9 @@ class Engine:
         schema = self.frame.collect_schema()
         for column in scores:
             if not schema[names[column]].is_numeric():
-                raise InputError(f"The column {quoted(column)} must be numeric. Cast it in the engine; for a Spark vector use vector_to_array(...)[1].")
+                raise InputError(
+                    f"The column {quoted(column)} must be numeric. Cast it in the engine; for a Spark vector use vector_to_array(...)[1]."
+                )
         frame, sums = self._with_masses(table, roles)
         frame = frame.with_columns(nw.col(names[column]).cast(nw.Float64).fill_nan(None) for column in scores)
         keys, score_keys = list(names.values()), [names[column] for column in scores]
@@ -81,9 +83,13 @@ class Engine:
 
         counts, remarks = grouped(frame), ["counted"]
         if counts.num_rows > MOST_COLLECTED:
-            counts = self._rounded_counts(frame, score_keys, grouped, names[str(roles.label)], sums[-2 if roles.weight else 0])
+            counts = self._rounded_counts(
+                frame, score_keys, grouped, names[str(roles.label)], sums[-2 if roles.weight else 0]
+            )
             remarks.append("rounded")
-        counted = from_columns(NAME, [*names, *sums], lambda position: counts[[*keys, *sums][position]], locate=lambda _: "a row")
+        counted = from_columns(
+            NAME, [*names, *sums], lambda position: counts[[*keys, *sums][position]], locate=lambda _: "a row"
+        )
         weights = dict(zip(("weight", "squares"), sums[1:], strict=False))
         return counted, replace(roles, count=sums[0], **weights), remarks  # type: ignore[arg-type]
 
@@ -94,8 +100,15 @@ class Engine:
                 name = f"c{table.position(column)}"
                 numeric = frame.collect_schema()[name].is_numeric()
                 factors[role] = value = nw.col(name).cast(nw.Float64)
-                if not numeric or _collected(frame.select(name).filter(value.is_null() | value.is_nan() | (value < 0)).head(1)).num_rows:
-                    raise InputError(f"Every {role} in {quoted(column)} must be a number of 0 or more. Correct or filter the others.")
+                if (
+                    not numeric
+                    or _collected(
+                        frame.select(name).filter(value.is_null() | value.is_nan() | (value < 0)).head(1)
+                    ).num_rows
+                ):
+                    raise InputError(
+                        f"Every {role} in {quoted(column)} must be a number of 0 or more. Correct or filter the others."
+                    )
                 frame = frame.filter(value > 0)
         count = factors.get("count", nw.lit(1.0))
         sums = {"rows_counted": count}
@@ -134,6 +147,12 @@ def _tied_share(counts: Any, score: str, label: str, mass: str) -> float:
     table = nw.from_native(counts.select([score, label, mass])).drop_nulls()
     per_class = table.group_by(score, label).agg(nw.col(mass).sum())
     per_class = per_class.join(table.group_by(score).agg(everyone=nw.col(mass).sum()), on=score)
-    tied = per_class.with_columns(pairs=nw.col(mass) * (nw.col("everyone") - nw.col(mass))).group_by(label).agg(nw.col("pairs", mass).sum())
+    tied = (
+        per_class.with_columns(pairs=nw.col(mass) * (nw.col("everyone") - nw.col(mass)))
+        .group_by(label)
+        .agg(nw.col("pairs", mass).sum())
+    )
     total = tied[mass].sum()
-    return max((pairs / (own * (total - own)) for pairs, own in tied.select("pairs", mass).rows() if own < total), default=0.0)
+    return max(
+        (pairs / (own * (total - own)) for pairs, own in tied.select("pairs", mass).rows() if own < total), default=0.0
+    )

@@ -54,7 +54,9 @@ def open_file(path: Path, settings: Settings) -> Iterator[tuple[Table, Path]]:
             if str(path) == STANDARD_INPUT or path.is_fifo():
                 given = scratch("input")
                 with given.open("wb") as copy:
-                    shutil.copyfileobj(cleanup.enter_context(path.open("rb")) if path.is_fifo() else sys.stdin.buffer, copy)
+                    shutil.copyfileobj(
+                        cleanup.enter_context(path.open("rb")) if path.is_fifo() else sys.stdin.buffer, copy
+                    )
             elif not path.exists():
                 raise InputError(f"There is no file {path}. Check the name and the folder.")
             readable, ending = given, path.suffix.lower()

@@ -89,7 +89,9 @@ def _arrow(values: Any) -> Any:
         values = np.asarray(values)
         values = values[:, 0] if values.ndim == 2 and values.shape[1] == 1 else values
     if getattr(values, "ndim", 1) > 1:
-        raise InputError("Outcomes, predicted classes and weights need one value per case. Use .argmax(axis=1) on one-hot rows.")
+        raise InputError(
+            "Outcomes, predicted classes and weights need one value per case. Use .argmax(axis=1) on one-hot rows."
+        )
     return as_arrow(values)
 
 
@@ -104,7 +106,11 @@ def open_arrays(arrays: Arrays) -> Table:
         raise InputError("y_score needs the same number of scores for each case.") from None
     if matrix.ndim == 2:
         del given["y_score"]
-        names = ["y_score"] if matrix.shape[1] == 1 else [f"y_score[{name}]" for name in _class_order(arrays, matrix.shape[1])]
+        names = (
+            ["y_score"]
+            if matrix.shape[1] == 1
+            else [f"y_score[{name}]" for name in _class_order(arrays, matrix.shape[1])]
+        )
         given |= dict(zip(names, matrix.T, strict=True))
     return _from_mapping(given)
 
@@ -121,10 +127,14 @@ def _class_order(arrays: Arrays, width: int) -> list[str]:
     elif named and keys <= {vocabulary.key(cell_text(name)) for name in named}:
         order = named
     elif named and named != list(range(width)):
-        raise InputError(f"The columns of y_score ({listed(named)}) are not the classes. Pass their classes as classes=.")
-    elif len(observed) < width and (
-        keys <= set(map(str, range(width))) if width > 2 else vocabulary.are_conventional(keys)
-    ) and (width == 2 or "0" in keys):
+        raise InputError(
+            f"The columns of y_score ({listed(named)}) are not the classes. Pass their classes as classes=."
+        )
+    elif (
+        len(observed) < width
+        and (keys <= set(map(str, range(width))) if width > 2 else vocabulary.are_conventional(keys))
+        and (width == 2 or "0" in keys)
+    ):
         order = range(width)
     if len(order) != width:
         raise InputError(

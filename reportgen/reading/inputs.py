@@ -10,7 +10,7 @@ from reportgen.errors import InputError
 from reportgen.evaluation import Reading
 from reportgen.predictions import Predictions, Rows
 from reportgen.reading.classes import Task, settle
-from reportgen.reading.joining import Outcomes, check_unique, positions_in, shared_ids
+from reportgen.reading.joining import Outcomes, check_unique, hash_of_ids, positions_in, shared_ids
 from reportgen.reading.scoring import rows_of
 from reportgen.reading.sheet import Sheet, read_outcomes, read_sheet
 from reportgen.settings import Options
@@ -20,14 +20,16 @@ from reportgen.stats.arrays import Booleans
 def read_predictions(data: Any, options: Options) -> Predictions:
     truth = read_outcomes(options.truth, options) if options.truth else None
     own = replace_fields(options, baseline_score=None) if options.baseline else options
-    sheet = read_sheet(data, own, truth, compared=bool(options.train or options.baseline))
+    sheet = read_sheet(data, own, truth, compared=bool(options.train or options.baseline or options.model_version))
     task = settle(sheet, options.positive)
     rows = rows_of(sheet, task, options)
     reported = _reported_part(sheet)
     chosen = _usable(sheet, reported)
     test = _taken(rows, chosen)
     sources = {"predictions": sheet.source} | ({"truth": truth.source} if truth else {})
-    others = replace_fields(options, segment=(), baseline_score=None, split=options.split if options.split == "none" else None)
+    others = replace_fields(
+        options, segment=(), baseline_score=None, split=options.split if options.split == "none" else None
+    )
 
     train = train_ids = None
     if reported != "train" and "train" in sheet.parts and (sheet.parts["train"] & sheet.usable).any():
@@ -40,18 +42,39 @@ def read_predictions(data: Any, options: Options) -> Predictions:
         usable = _usable(source, "train" if "train" in source.parts else None)
         train, train_ids, sources["train"] = _taken(training_rows, usable), _ids(source, usable), source.source
     validation = None
-    if reported == "test" and "validation" in sheet.parts and (usable := sheet.parts["validation"] & sheet.usable).any():
+    if (
+        reported == "test"
+        and "validation" in sheet.parts
+        and (usable := sheet.parts["validation"] & sheet.usable).any()
+    ):
         validation = rows.take(usable)
 
     baseline, paired = None, False
     if (options.baseline or options.baseline_score) and (task.positive is None or test.score is None):
-        raise InputError("A comparison needs scores for one class. Pass --score, and --positive if there are many classes.")
+        raise InputError(
+            "A comparison needs scores for one class. Pass --score, and --positive if there are many classes."
+        )
     if (options.baseline or options.baseline_score) and "counted" in sheet.remarks:
-        raise InputError("A comparison needs single rows, and Spark or DuckDB hands over only counts. Write the rows to Parquet.")
+        raise InputError(
+            "A comparison needs single rows, and Spark or DuckDB hands over only counts. Write the rows to Parquet."
+        )
     if options.baseline:
-        fallback = truth or (Outcomes(sheet.name, sheet.label, sheet.columns.ids, sheet.outcome, sheet.source) if sheet.roles.id else None)
-        source = read_sheet(options.baseline, replace_fields(others, score=options.baseline_score or options.score), None, compared=True, fallback=fallback)
-        (baseline, paired), sources["baseline"] = _baseline_file(source, task, options, test, _ids(sheet, chosen)), source.source
+        fallback = truth or (
+            Outcomes(sheet.name, sheet.label, sheet.columns.ids, sheet.outcome, sheet.source)
+            if sheet.roles.id
+            else None
+        )
+        source = read_sheet(
+            options.baseline,
+            replace_fields(others, score=options.baseline_score or options.score),
+            None,
+            compared=True,
+            fallback=fallback,
+        )
+        (baseline, paired), sources["baseline"] = (
+            _baseline_file(source, task, options, test, _ids(sheet, chosen)),
+            source.source,
+        )
     elif options.baseline_score:
         scores = sheet.columns.numbers["baseline_score"][chosen]
         scored = ~np.isnan(scores)
@@ -68,10 +91,12 @@ def read_predictions(data: Any, options: Options) -> Predictions:
         classes=list(task.classes.values()),
         positive=task.positive_name,
         held_out=reported in ("test", "validation") or train is not None,
+        validated=validation is not None,
         skipped=_skipped(sheet, reported),
         remarks=remarks,
         unused_outcomes=sheet.unused_outcomes,
         shared_ids=0 if train_ids is None or test_ids is None else shared_ids(test_ids, train_ids),
+        cases_hash=hash_of_ids(test_ids) if test_ids is not None and options.model_version else None,
     )
     return Predictions(reading, test, train, validation, baseline, paired)
 

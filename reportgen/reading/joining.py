@@ -1,5 +1,6 @@
 """Rows of two inputs are matched on their ids, never by position."""
 
+import hashlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,6 +35,17 @@ def shared_ids(first: Any, second: Any) -> int:
     if _are_row_numbers(first) and _are_row_numbers(second):
         return 0
     return int((positions_in(first.unique(), second) >= 0).sum())
+
+
+def hash_of_ids(ids: Any) -> str:
+    ordered = ids.combine_chunks().sort()
+    return hashlib.sha256(b"".join(buffer.to_pybytes()[:size] for buffer, size in _contents(ordered))).hexdigest()
+
+
+def _contents(texts: Any) -> list[tuple[Any, int]]:
+    """The offsets and the characters of a new array of large strings, without their padding."""
+    _, offsets, characters = texts.buffers()
+    return [(offsets, 8 * (len(texts) + 1)), (characters, pc.sum(pc.binary_length(texts)).as_py())]
 
 
 def _are_row_numbers(ids: Any) -> bool:

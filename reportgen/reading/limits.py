@@ -24,4 +24,6 @@ def check_unpacked(name: str, unpacked: int, packed: int) -> None:
 
 def check_columns(name: str, columns: int) -> None:
     if columns > COLUMNS:
-        raise InputError(f"{name} has {columns:,} columns; the limit is {COLUMNS:,}. Keep the ones that the report needs.")
+        raise InputError(
+            f"{name} has {columns:,} columns; the limit is {COLUMNS:,}. Keep the ones that the report needs."
+        )

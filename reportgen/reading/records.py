@@ -61,7 +61,9 @@ def open_workbook(path: Path, name: str, settings: Settings) -> Table:
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
         if settings.sheet and settings.sheet not in book.sheet_names:
-            raise InputError(f"{name} has no sheet {quoted(settings.sheet)}. {suggestion(settings.sheet, book.sheet_names)}")
+            raise InputError(
+                f"{name} has no sheet {quoted(settings.sheet)}. {suggestion(settings.sheet, book.sheet_names)}"
+            )
         titles = [settings.sheet] if settings.sheet else book.sheet_names
         sheets = {title: book.get_sheet_by_name(title).to_python(skip_empty_area=False) for title in titles}
     except CalamineError as error:

@@ -62,7 +62,9 @@ def _only(table: Table, candidates: list[str], what: str, option: str) -> str | 
 
 
 def _missing(table: Table, what: str, advice: str) -> InputError:
-    return InputError(f"{table.name}: cannot tell which column holds {what}. {advice} The columns are {listed(table.columns)}.")
+    return InputError(
+        f"{table.name}: cannot tell which column holds {what}. {advice} The columns are {listed(table.columns)}."
+    )
 
 
 def find_label(table: Table, roles: Roles) -> str | None:
@@ -126,7 +128,11 @@ def find_split(table: Table, roles: Roles) -> str | None:
 def flagged_part(column: str) -> str | None:
     """The part that a yes/no column such as `is_train` marks."""
     rest = [word for word in words(column) if word not in ("is", "in", "set", "flag", "out")]
-    return vocabulary.part_named(rest[0]) if len(rest) == 1 and rest[0] not in ("fit", "dev", "valid", "val", "held", "hold", "eval", "evaluation") else None
+    return (
+        vocabulary.part_named(rest[0])
+        if len(rest) == 1 and rest[0] not in ("fit", "dev", "valid", "val", "held", "hold", "eval", "evaluation")
+        else None
+    )
 
 
 def settle_scores(table: Table, roles: Roles, label: str, classes_of: ClassSource, settings: Settings) -> None:
@@ -172,7 +178,11 @@ def _holds_classes(table: Table, column: str) -> bool:
 def _likely_score(table: Table, free: list[str], roles: Roles) -> str | None:
     """A column that is only partly named like a score could be a feature, such as a credit score."""
     numbers = {column: values for column in free if (values := table.sample_numbers(column))}
-    shares = [column for column, values in numbers.items() if sum(0 <= v <= 1 for v in values) >= len(values) - 1 and any(v % 1 for v in values)]
+    shares = [
+        column
+        for column, values in numbers.items()
+        if sum(0 <= v <= 1 for v in values) >= len(values) - 1 and any(v % 1 for v in values)
+    ]
     hinted = [column for column in numbers if set(words(column)) & vocabulary.SCORE_WORDS]
     if candidates := [column for column in hinted if column in shares]:
         return _only(table, hinted if len(candidates) > 1 else candidates, "the score", "--score")

@@ -24,14 +24,17 @@ def rows_of(sheet: Sheet, task: Task, settings: Settings) -> Rows:
         )
     outcome, score, predicted = _multiclass(sheet, task) if task.positive is None else _binary(sheet, task, settings)
     segments = {
-        name: _grouping(values) if isinstance(values, Categories) else values for name, values in sheet.columns.segments.items()
+        name: _grouping(values) if isinstance(values, Categories) else values
+        for name, values in sheet.columns.segments.items()
     }
     return Rows(outcome, score, predicted, *_masses(sheet), segments)
 
 
 def _grouping(values: Categories) -> Grouping:
     order = sorted(range(len(values.keys)), key=lambda code: natural_order(values.keys[code]))
-    return Grouping(values.mapped(np.argsort(order).tolist(), -1, values.codes.dtype), [values.names[code] for code in order])
+    return Grouping(
+        values.mapped(np.argsort(order).tolist(), -1, values.codes.dtype), [values.names[code] for code in order]
+    )
 
 
 def _masses(sheet: Sheet) -> tuple[Floats | None, Floats | None, Floats | None]:
@@ -44,7 +47,9 @@ def _masses(sheet: Sheet) -> tuple[Floats | None, Floats | None, Floats | None]:
         weight, squares = total, total * weight
     for values in (count, weight):
         if values is not None and not 1 / limits.TOTAL_WEIGHT <= values.sum() <= limits.TOTAL_WEIGHT:
-            raise InputError(f"{sheet.name}: the counts or weights add up to {values.sum():.3g}; the limits are 1e-15 and 1e15. Rescale them.")
+            raise InputError(
+                f"{sheet.name}: the counts or weights add up to {values.sum():.3g}; the limits are 1e-15 and 1e15. Rescale them."
+            )
     if weight is None or squares is None:
         return count, None, None
     weight, squares = summable(weight), summable(squares)
@@ -61,11 +66,17 @@ def _predicted(sheet: Sheet, task: Task) -> Categories | None:
     used = values.take(sheet.usable)
     strangers = [name for key, name in used.present().items() if not task.knows(key)]
     scored = sheet.roles.class_scores or (sheet.roles.score and task.positive is not None)
-    if scored and ((used.codes < 0).any() or (strangers and len(task.classes) > 1) or set(map(vocabulary.key, strangers)) & vocabulary.MISSING):
+    if scored and (
+        (used.codes < 0).any()
+        or (strangers and len(task.classes) > 1)
+        or set(map(vocabulary.key, strangers)) & vocabulary.MISSING
+    ):
         sheet.roles.predicted = None
         return None
     if (used.codes < 0).any() or (strangers and task.positive is None):
-        raise InputError(f"{sheet.name}: {quoted(sheet.roles.predicted)} needs one of {listed(task.classes.values())} in every row.")
+        raise InputError(
+            f"{sheet.name}: {quoted(sheet.roles.predicted)} needs one of {listed(task.classes.values())} in every row."
+        )
     return values
 
 
@@ -83,7 +94,9 @@ def _binary(sheet: Sheet, task: Task, settings: Settings) -> tuple[Any, Floats |
         sheet.roles.score, sheet.roles.class_scores = sheet.roles.class_scores[own[0]], {}
     elif score is not None and _is_confidence(sheet, score, predicted, settings):
         if predicted is None or "rounded" in sheet.remarks:
-            raise InputError(f"{sheet.name}: a confidence needs the predicted class of every row (--predicted), and single rows.")
+            raise InputError(
+                f"{sheet.name}: a confidence needs the predicted class of every row (--predicted), and single rows."
+            )
         if len(task.classes) > 2:
             # It says nothing about the positive class in rows where another of several is predicted.
             sheet.roles.score = None
@@ -121,7 +134,9 @@ def _is_confidence(sheet: Sheet, score: Floats, predicted: Booleans | None, sett
     score = score[sheet.usable] if predicted is not None or settings.score_kind else score
     within = not ((score < 0) | (score > 1)).any()
     if settings.score_kind in ("probability", "confidence") and not within:
-        raise InputError(f"{sheet.name}: {quoted(sheet.roles.score)} has values outside 0 to 1, so it is not a {settings.score_kind}.")
+        raise InputError(
+            f"{sheet.name}: {quoted(sheet.roles.score)} has values outside 0 to 1, so it is not a {settings.score_kind}."
+        )
     if settings.score_kind:
         return settings.score_kind == "confidence"
     named_so = vocabulary.slug(str(sheet.roles.score)) in vocabulary.CONFIDENCES

@@ -101,12 +101,20 @@ def read_sheet(
                 return truth.categories.present() if truth else {}
             if everywhere:
                 return read_columns(table, Roles(label=column), settings.decimal).categories["label"].present()
-            return {vocabulary.key(text): vocabulary.tidied(text) for text in sorted(set(table.sample(column))) if text.strip()}
+            return {
+                vocabulary.key(text): vocabulary.tidied(text)
+                for text in sorted(set(table.sample(column)))
+                if text.strip()
+            }
 
         settle_scores(table, roles, label, classes_of, settings)
         if settings.count is None and settings.weight is None:
             check_for_counts(table, roles)
-        remarks = ["unused-weights"] if roles.weight is None and any(vocabulary.slug(c) in vocabulary.WEIGHTS for c in roles.free(table)) else []
+        remarks = (
+            ["unused-weights"]
+            if roles.weight is None and any(vocabulary.slug(c) in vocabulary.WEIGHTS for c in roles.free(table))
+            else []
+        )
         if not (truth or compared or roles.split) or table.engine:
             roles.id = None
         read_table, read_roles = table, roles
@@ -114,7 +122,9 @@ def read_sheet(
             read_table, read_roles, engine_remarks = table.engine.counted(table, roles, needs_rows=truth is not None)
             remarks += engine_remarks
         columns = read_columns(read_table, read_roles, settings.decimal)
-        outcome, unmatched, unused = truth.joined(table.name, columns.ids) if truth else (columns.categories["label"], None, 0)
+        outcome, unmatched, unused = (
+            truth.joined(table.name, columns.ids) if truth else (columns.categories["label"], None, 0)
+        )
         usable = np.ones(len(outcome.codes), dtype=bool) if columns.blank is None else ~columns.blank
         parts = parts_of(table.name, roles.split, columns.categories.get("split"), named=settings.split is not None)
         roles.split = roles.split if parts else None
@@ -133,7 +143,11 @@ def _drop_unusable(sheet: Sheet, unmatched: Booleans | None, settings: Settings)
         return values.mapped([key in vocabulary.MISSING - named for key in values.keys], True, bool)
 
     scores = list(columns.class_scores.values()) or ([columns.numbers["score"]] if "score" in columns.numbers else [])
-    unscored = np.logical_or.reduce([np.isnan(score) for score in scores]) if scores else lacking(columns.categories["predicted"])
+    unscored = (
+        np.logical_or.reduce([np.isnan(score) for score in scores])
+        if scores
+        else lacking(columns.categories["predicted"])
+    )
     reasons = {"unmatched": unmatched, "no-outcome": lacking(sheet.outcome), "no-score": unscored}
     if sheet.parts:
         reasons["no-split"] = ~np.logical_or.reduce(list(sheet.parts.values()))
@@ -143,14 +157,18 @@ def _drop_unusable(sheet: Sheet, unmatched: Booleans | None, settings: Settings)
             sheet.usable &= ~rows
     if not sheet.usable.any():
         scored = sheet.roles.score or sheet.roles.predicted or next(iter(sheet.roles.class_scores.values()))
-        raise InputError(f"{sheet.name} has no rows with both an outcome and a prediction. Check {listed([sheet.label, scored])}.")
+        raise InputError(
+            f"{sheet.name} has no rows with both an outcome and a prediction. Check {listed([sheet.label, scored])}."
+        )
 
 
 def _check_masses(sheet: Sheet, table: Table, roles: Roles) -> None:
     for role in ("count", "weight"):
         if (values := sheet.columns.numbers.get(role)) is not None:
             if (lacking := np.isnan(values) & sheet.usable).any():
-                raise table.bad_cell(int(np.argmax(lacking)), getattr(roles, role), f"the {role} is missing. Fill it in.")
+                raise table.bad_cell(
+                    int(np.argmax(lacking)), getattr(roles, role), f"the {role} is missing. Fill it in."
+                )
             sheet.usable &= values > 0
             if not sheet.usable.any():
                 raise InputError(f"{sheet.name} has no rows left: every {role} in {quoted(getattr(roles, role))} is 0.")

@@ -58,11 +58,17 @@ def starter_settings(path: Path, options: Options) -> tuple[str, str | None]:
     for group, members in groupby(OPTIONS.values(), key=lambda option: option.help.group):
         lines += ["", f"## {group}"]
         for option in members:
-            value = json.dumps(found[option.name], ensure_ascii=False, default=str).replace("\x7f", "\\u007f") if option.name in found else None
+            value = (
+                json.dumps(found[option.name], ensure_ascii=False, default=str).replace("\x7f", "\\u007f")
+                if option.name in found
+                else None
+            )
             setting = f"{option.name} = {value}" if value else f"# {option.name} = {_example(option)}"
             lines.append(f"{setting:<34} # {option.help.text}")
     return "\n".join(lines) + "\n", question
 
 
 def _example(option: Option) -> str:
-    return _EXAMPLES.get(option.name) or (f'"{option.choices[0]}"' if option.choices else "[]" if option.repeats else '""')
+    return _EXAMPLES.get(option.name) or (
+        f'"{option.choices[0]}"' if option.choices else "[]" if option.repeats else '""'
+    )

@@ -55,9 +55,13 @@ class Table:
 
     def position(self, column: str) -> int:
         if self._uses[column] > 1:
-            raise InputError(f"{self.name} has {self._uses[column]} columns named {quoted(column)}. Rename all but one.")
+            raise InputError(
+                f"{self.name} has {self._uses[column]} columns named {quoted(column)}. Rename all but one."
+            )
         if len(column) > limits.NAME_CHARACTERS:
-            raise InputError(f"{self.name}: the column name {quoted(column)} is over {limits.NAME_CHARACTERS:,} characters.")
+            raise InputError(
+                f"{self.name}: the column name {quoted(column)} is over {limits.NAME_CHARACTERS:,} characters."
+            )
         return self.columns[column]
 
     @cached_property

@@ -83,7 +83,9 @@ def _pooled(sweep: Sweep, count: int) -> tuple[Sweep, Integers]:
     for start, end in sweep.spans():
         cases = np.diff(sweep.tp[start : end + 1] + sweep.fp[start : end + 1])
         first, last = np.searchsorted(stops, start, "right") - 1, np.searchsorted(stops, end)
-        expected[first:last] += np.add.reduceat(sweep.scores[start:end] * cases, np.maximum(stops[first:last] - start, 0))
+        expected[first:last] += np.add.reduceat(
+            sweep.scores[start:end] * cases, np.maximum(stops[first:last] - start, 0)
+        )
     means = np.nan_to_num(ratio(expected, np.diff(coarse.tp + coarse.fp)))
     return replace(coarse, scores=np.clip(means, coarse.scores, sweep.scores[stops[:-1]])), stops
 
@@ -161,11 +163,15 @@ def calibration_of(sweep: Sweep, fits: Metrics) -> Calibration:
         rates=_isotonic(bins[1], bins[0]).tolist(),
         band_low=low.tolist(),
         band_high=high.tolist(),
-        groups=[ScoreGroup(n, e / n, proportion(o, max(n - o, 0), o2, n2)) for n, o, e, o2, n2 in groups[:5].T.tolist()],
+        groups=[
+            ScoreGroup(n, e / n, proportion(o, max(n - o, 0), o2, n2)) for n, o, e, o2, n2 in groups[:5].T.tolist()
+        ],
         worst_group=int(np.argmax(surprise)),
         misplaced=float(np.abs(gaps).sum() / min(sweep.positives, sweep.negatives)),
         p_value=min(1.0, 2 * min(chi_square_p(float(surprise.sum()), len(gaps)), _slope_p(fits))),
-        extreme_scores=float(sweep.total - sweep.cells(sweep.stop_at(math.ulp(0.0))).flagged + sweep.cells(sweep.stop_at(1.0)).flagged),
+        extreme_scores=float(
+            sweep.total - sweep.cells(sweep.stop_at(math.ulp(0.0))).flagged + sweep.cells(sweep.stop_at(1.0)).flagged
+        ),
     )
 
 
@@ -189,7 +195,9 @@ def _isotonic(hits: Floats, cases: Floats) -> Floats:
     case_totals = running_total(cases)
     fit = np.zeros_like(hits)
     for start in range(len(cases)):
-        rates = (hit_totals[..., start + 1 :] - hit_totals[..., [start]]) / (case_totals[start + 1 :] - case_totals[start])
+        rates = (hit_totals[..., start + 1 :] - hit_totals[..., [start]]) / (
+            case_totals[start + 1 :] - case_totals[start]
+        )
         fit[..., start:] = np.maximum(fit[..., start:], np.minimum.accumulate(rates[..., ::-1], axis=-1)[..., ::-1])
     return fit
 

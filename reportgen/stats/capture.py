@@ -33,6 +33,16 @@ def depth_at(sweep: Sweep, share: float) -> Depth:
     return Depth(share, cases, hits, recall, min(cases / sweep.positives, 1.0), min(hits / cases, 1.0), recall / share)
 
 
+def lifts_of(sweep: Sweep) -> dict[str, list[float]]:
+    """At every second percent of the list, beside a perfect model's."""
+    depths = [depth_at(sweep, percent / 100) for percent in range(2, 101, 2)]
+    return {
+        "share": [depth.share for depth in depths],
+        "model": [depth.lift for depth in depths],
+        "perfect": [depth.best_recall / depth.share for depth in depths],
+    }
+
+
 def curve_of(sweep: Sweep, points: int = CURVE_POINTS) -> Curve:
     return _curve(sweep.cells(sweep.spread_stops(points)))
 
@@ -69,7 +79,9 @@ def _bin_edges(sweep: Sweep, probabilities: bool) -> Floats:
     if probabilities:
         low, high = 0.0, 1.0 if high > 0.5 or high == 0 else high
     # Halves first: the span of two huge scores can overflow.
-    span = max(high / 2 - low / 2, abs(high) * 1e-9, 1e-300) / HISTOGRAM_BINS * 2 if high > low else max(abs(high), 1) / 5
+    span = (
+        max(high / 2 - low / 2, abs(high) * 1e-9, 1e-300) / HISTOGRAM_BINS * 2 if high > low else max(abs(high), 1) / 5
+    )
     power = 10.0 ** np.floor(np.log10(span))
     width = next(step * power for step in (1, 2, 5, 10) if step * power >= span * (1 - NOISE))
     first = np.floor(low / width)

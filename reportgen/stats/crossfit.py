@@ -24,7 +24,11 @@ def cross_fitted(sweep: Sweep, goal: Formula, chosen: int) -> Tally:
         for fold in range(FOLDS):
             tp, fp = (running_total(np.delete(side, fold, axis=0).sum(axis=0)) for side in (pos, neg))
             # Without both classes there is nothing to tune on, and the rule at hand is all there is.
-            stop = _middle_of_gap(Sweep(coarse.scores, tp, fp, tp, fp), goal) if tp[-1] and fp[-1] else coarse.stop_at(sweep.scores[chosen - 1] if chosen else np.inf)
+            stop = (
+                _middle_of_gap(Sweep(coarse.scores, tp, fp, tp, fp), goal)
+                if tp[-1] and fp[-1]
+                else coarse.stop_at(sweep.scores[chosen - 1] if chosen else np.inf)
+            )
             flagged += [side[fold, :stop].sum() for side in (pos, neg, pos_squares, neg_squares)]
     tp, fp, tp_squares, fp_squares = np.minimum(
         flagged / REPEATS, [sweep.positives, sweep.negatives, sweep.tp_squares[-1], sweep.fp_squares[-1]]

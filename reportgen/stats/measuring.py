@@ -22,7 +22,12 @@ COUNTS: dict[str, Formula] = {
     "negatives": lambda c: c.negatives,
     "cases": lambda c: c.total,
 }
-RATES = [*METRICS.values(), SHARE_FLAGGED, PREVALENCE, Metric("lift", lambda c: ratio(c.tp * c.total, c.flagged * c.positives))]
+RATES = [
+    *METRICS.values(),
+    SHARE_FLAGGED,
+    PREVALENCE,
+    Metric("lift", lambda c: ratio(c.tp * c.total, c.flagged * c.positives)),
+]
 
 
 class Payoff(NamedTuple):

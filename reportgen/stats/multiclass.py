@@ -63,7 +63,9 @@ def matrix_metrics(matrix: Floats, squares: Floats, intervals: bool = True) -> M
         drawn = cell_draws(matrix.ravel(), squares.ravel(), typical, prior).reshape(classes, classes, -1)
         draws = _summary(drawn, occurring, everyone)
     metrics = {
-        name: from_draws(float(value), draws.get(name, np.empty(0))) if np.isfinite(value) else Estimate(reason="one-class")
+        name: from_draws(float(value), draws.get(name, np.empty(0)))
+        if np.isfinite(value)
+        else Estimate(reason="one-class")
         for name, value in _summary(matrix, occurring, everyone).items()
     }
     return metrics | dict.fromkeys(["accuracy", "weighted_recall"], accuracy_of(matrix, squares))

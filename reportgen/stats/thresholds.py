@@ -34,7 +34,9 @@ def _promising_stops(sweep: Sweep, goal: Formula) -> Integers:
     # After the first edge that has the best value, a run that can only equal it flags more for nothing.
     earlier = np.arange(len(bounds)) < np.argmax(at_edges)
     runs = np.flatnonzero(np.where(earlier, bounds >= _nearly(reached), bounds > reached))
-    return np.concatenate([[0], *(np.arange(edges[run], edges[run + 1] + 1) for run in runs), edges[[np.argmax(at_edges)]]])
+    return np.concatenate(
+        [[0], *(np.arange(edges[run], edges[run + 1] + 1) for run in runs), edges[[np.argmax(at_edges)]]]
+    )
 
 
 def _ranked(values: Floats) -> Floats:

@@ -1,0 +1,185 @@
+"""What each command does. Each returns its exit code, and prints only once its work is done."""
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from reportgen import progress
+from reportgen.delivery.files import check_outputs, write_all
+from reportgen.errors import InputError
+from reportgen.helper import chart_process
+from reportgen.settings import LOOK, MAIL, OPTIONS, Options, make_options
+from reportgen.text import file_stem, visible
+
+if TYPE_CHECKING:
+    from reportgen.api import Report
+
+MISSED = 3
+
+
+@dataclass
+class Run:
+    arguments: Namespace
+    cleanup: ExitStack
+    own_process: bool
+    out: list[str] = field(default_factory=list)
+    err: list[str] = field(default_factory=list)
+
+    def given(self, group: str | None = None) -> dict[str, Any]:
+        return {
+            name: value
+            for name, value in vars(self.arguments).items()
+            if name in OPTIONS and group in (None, OPTIONS[name].help.group)
+        }
+
+    def options(self) -> Options:
+        return make_options(self.given(), self.arguments.config)
+
+    def say(self, line: str) -> None:
+        self.out.append(visible(line))
+
+
+def execute(arguments: Namespace, own_process: bool) -> int:
+    run = Run(arguments, ExitStack(), own_process)
+    try:
+        with run.cleanup:
+            return COMMANDS[arguments.command](run)
+    finally:
+        sys.stdout.write("".join(line + "\n" for line in run.out))
+        sys.stderr.write("".join(line + "\n" for line in run.err))
+
+
+def _drawn(run: Run, outputs: list[Path], needs_charts: bool, make: Callable[[], "Report"]) -> "Report":
+    """Makes the report while another process gets ready to draw its charts."""
+    wanted = needs_charts or any(path.suffix.lower() in (".html", ".pdf") for path in outputs)
+    drawer = run.cleanup.enter_context(chart_process()) if wanted and run.own_process else None
+    run.cleanup.enter_context(progress.shown_on_terminal())
+    report = make()
+    if drawer:
+        report.document.drawer = drawer
+    return report
+
+
+def _report(run: Run) -> int:
+    path, options = run.arguments.path, run.options()
+    stem = "report" if str(path) == "-" else Path(path.name.removesuffix(".gz")).stem
+    outputs = run.arguments.output or (
+        [] if options.archive else [Path("output", file_stem(stem, options.model_version) + ".html")]
+    )
+
+    def evaluated() -> "Report":
+        from reportgen.api import ENDINGS, evaluate_with, inputs_of
+
+        check_outputs(outputs, ENDINGS, inputs_of(path, options))
+        return evaluate_with(path, options)
+
+    report = _drawn(run, outputs, options.archive is not None, evaluated)
+    written = [f"Wrote {output}" for output in outputs]
+    if options.archive:
+        from reportgen.delivery.archive import store
+
+        folder, is_new = store(options.archive, report.evaluation, report.content)
+        written.append(f"Archived in {folder}" if is_new else f"Already archived in {folder}")
+    report.save(*outputs)
+    run.out += report.document.text("terminal.txt").splitlines()
+    for line in written:
+        run.say(line)
+    return 0 if report.passed else MISSED
+
+
+def _metrics(run: Run) -> int:
+    from reportgen.api import evaluate_with
+
+    run.cleanup.enter_context(progress.shown_on_terminal())
+    report = evaluate_with(run.arguments.path, msgspec.structs.replace(run.options(), archive=None))
+    run.out.append(json.dumps(report.metrics, indent=2, allow_nan=False))
+    run.err += [f"[{finding.code}] {finding.message}" for finding in report.findings]
+    if not report.passed:
+        run.err += [
+            f"[target-missed] {target.title} {target.body}"
+            for target in report.document.summary.targets
+            if target.tone != "sound"
+        ]
+    return 0 if report.passed else MISSED
+
+
+def _load(run: Run) -> "Report":
+    from reportgen.api import load
+
+    return load(run.arguments.path, config=run.arguments.config, **run.given(LOOK))
+
+
+def _render(run: Run) -> int:
+    _drawn(run, run.arguments.output, False, lambda: _load(run)).save(*run.arguments.output)
+    for output in run.arguments.output:
+        run.say(f"Wrote {output}")
+    return 0
+
+
+def _verify(run: Run) -> int:
+    from reportgen.delivery.verifying import verify
+
+    run.cleanup.enter_context(progress.shown_on_terminal())
+    options = run.options()
+    confirmed, failed = verify(run.arguments.path, run.arguments.predictions, options)
+    for line in [*(f"OK: {line}" for line in confirmed), *(f"FAILED: {line}" for line in failed)]:
+        run.say(line)
+    return MISSED if failed else 0
+
+
+def _history(run: Run) -> int:
+    from reportgen.delivery.history import history_page
+    from reportgen.rendering.pdf import plain_pdf
+
+    run.cleanup.enter_context(progress.shown_on_terminal())
+    check_outputs(run.arguments.output, [".html", ".pdf"], [])
+    contents = {}
+    for output in run.arguments.output:
+        on_paper = output.suffix.lower() == ".pdf"
+        page = history_page(run.arguments.path, output, run.options().templates, "paper" if on_paper else "screen")
+        contents[output] = plain_pdf(page) if on_paper else page.encode()
+    write_all(contents)
+    for output in contents:
+        run.say(f"Wrote {output}")
+    return 0
+
+
+def _send(run: Run) -> int:
+    given = run.arguments
+    run.cleanup.enter_context(progress.shown_on_terminal())
+    _load(run).send(given.to, subject=given.subject, draft=given.draft, config=given.config, **run.given(MAIL))
+    run.say(f"Wrote {given.draft}" if given.draft else f"Sent to {', '.join(given.to)}")
+    return 0
+
+
+def _init(run: Run) -> int:
+    from reportgen.reading.starter import starter_settings
+
+    target = (run.arguments.output or [Path("reportgen.toml")])[-1]
+    if target.exists():
+        raise InputError(f"{target} already exists, and stays as it is. Remove it, or name another file with -o.")
+    run.cleanup.enter_context(progress.shown_on_terminal())
+    text, question = starter_settings(run.arguments.path, run.options())
+    write_all({target: text.encode()})
+    run.say(f"Wrote {target}. Use it with: reportgen report {run.arguments.path} --config {target}")
+    if question:
+        run.say(f"One thing is still open: {question}")
+    return 0
+
+
+COMMANDS: dict[str, Callable[[Run], int]] = {
+    "report": _report,
+    "metrics": _metrics,
+    "render": _render,
+    "verify": _verify,
+    "history": _history,
+    "send": _send,
+    "init": _init,
+}

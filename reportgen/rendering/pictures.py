@@ -1,0 +1,72 @@
+"""The out-of-100 pictures and the confusion matrix, in whole cases that add up."""
+
+from typing import NamedTuple
+
+from reportgen.rendering.formats import apportioned
+from reportgen.results import Metrics
+
+DOTS = 100
+DOTS_PER_COLUMN = 5
+# A rarer class would get too few dots, so the picture looks at the flagged and the positive cases instead.
+RAREST_DRAWN = 0.04
+CELLS = ("tp", "fp", "fn", "tn")
+
+
+class Group(NamedTuple):
+    cell: str
+    dots: int
+    # There are such cases, but too few for a dot.
+    faint: bool
+    positions: list[tuple[int, int]]
+
+
+class Picture(NamedTuple):
+    of: str
+    dots: int
+    # False where the dots are the cases themselves.
+    scaled: bool
+    groups: list[Group]
+
+
+def whole_cells(cells: dict[str, float], total: int) -> dict[str, int]:
+    """Flagged against not flagged is rounded first, so that it agrees with the share that the text gives."""
+    flagged, unflagged = apportioned([cells["tp"] + cells["fp"], cells["fn"] + cells["tn"]], total)
+    counts = apportioned([cells["tp"], cells["fp"]], flagged) + apportioned([cells["fn"], cells["tn"]], unflagged)
+    return dict(zip(CELLS, counts, strict=True))
+
+
+def matrix_counts(cells: dict[str, float], fractional: bool) -> dict[str, float]:
+    """The four cells with their totals."""
+    whole: dict[str, float] = dict(cells if fractional else whole_cells(cells, round(sum(cells.values()))))
+    tp, fp, fn, tn = (whole[cell] for cell in CELLS)
+    return whole | {
+        "flagged": tp + fp,
+        "unflagged": fn + tn,
+        "positives": tp + fn,
+        "negatives": fp + tn,
+        "cases": tp + fp + fn + tn,
+    }
+
+
+def pictures_of(metrics: Metrics, always_scale: bool) -> list[Picture]:
+    prevalence = metrics["prevalence"].number
+    views = {"cases": CELLS}
+    if 0 < prevalence < RAREST_DRAWN:
+        views = {"flagged": ("tp", "fp"), "positives": ("tp", "fn")}
+    elif 1 - RAREST_DRAWN < prevalence < 1:
+        views = {"unflagged": ("fn", "tn"), "negatives": ("fp", "tn")}
+    pictures = []
+    for of, drawn in views.items():
+        total = metrics[of].number
+        if total <= 0:
+            continue
+        scaled = always_scale or total > DOTS or any(metrics[cell].number % 1 for cell in drawn)
+        dots = DOTS if scaled else round(total)
+        counts = whole_cells({cell: metrics[cell].number * (cell in drawn) for cell in CELLS}, dots)
+        groups, start = [], 0
+        for cell in drawn:
+            positions = [divmod(dot, DOTS_PER_COLUMN) for dot in range(start, start + counts[cell])]
+            groups.append(Group(cell, counts[cell], counts[cell] == 0 and metrics[cell].number > 0, positions))
+            start += counts[cell]
+        pictures.append(Picture(of, dots, scaled, groups))
+    return pictures
