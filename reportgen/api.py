@@ -19,7 +19,6 @@ from reportgen.evaluation import Evaluation, Evidence, Gate
 from reportgen.flat import flat_metrics
 from reportgen.logo import logo_of
 from reportgen.rendering.document import Document
-from reportgen.rendering.pdf import report_pdf
 from reportgen.settings import LOOK, OPTIONS, Options, Settings, make_options
 
 ENDINGS = (".html", ".pdf", ".json", ".md")
@@ -77,7 +76,7 @@ class Report:
         """The bytes of the file with this ending: ".html", ".pdf", ".json" or ".md"."""
         writers = {
             ".html": lambda: self.document.page("screen").encode(),
-            ".pdf": lambda: report_pdf(lambda squeeze: self.document.page("paper", squeeze), self.evaluation),
+            ".pdf": self.document.pdf,
             ".json": lambda: saved.encode(self.evaluation),
             ".md": lambda: self.document.text("summary.md").encode(),
         }

@@ -3,7 +3,7 @@
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,7 +14,7 @@ import msgspec
 from reportgen import progress
 from reportgen.delivery.files import check_outputs, write_all
 from reportgen.errors import InputError
-from reportgen.helper import chart_process
+from reportgen.helper import in_helper
 from reportgen.settings import LOOK, MAIL, OPTIONS, Options, make_options
 from reportgen.text import file_stem, visible
 
@@ -56,14 +56,17 @@ def execute(arguments: Namespace, own_process: bool) -> int:
         sys.stderr.write("".join(line + "\n" for line in run.err))
 
 
-def _drawn(run: Run, outputs: list[Path], needs_charts: bool, make: Callable[[], "Report"]) -> "Report":
-    """Makes the report while another process gets ready to draw its charts."""
-    wanted = needs_charts or any(path.suffix.lower() in (".html", ".pdf") for path in outputs)
-    drawer = run.cleanup.enter_context(chart_process()) if wanted and run.own_process else None
+def _with_helpers(run: Run, endings: Iterable[str], make: Callable[[], "Report"]) -> "Report":
+    """Makes the report while other processes get ready to draw and typeset it."""
+    endings = {ending.lower() for ending in endings} if run.own_process and sys.platform == "linux" else set()
+    helpers = {}
+    if endings & {".html", ".pdf"}:
+        helpers["draw"] = run.cleanup.enter_context(in_helper("matplotlib", "reportgen.charts.figures", "draw"))
+    if ".pdf" in endings:
+        helpers["typeset"] = run.cleanup.enter_context(in_helper("weasyprint", "reportgen.rendering.pdf", "typeset"))
     run.cleanup.enter_context(progress.shown_on_terminal())
     report = make()
-    if drawer:
-        report.document.drawer = drawer
+    vars(report.document).update(helpers)
     return report
 
 
@@ -80,7 +83,7 @@ def _report(run: Run) -> int:
         check_outputs(outputs, ENDINGS, inputs_of(path, options))
         return evaluate_with(path, options)
 
-    report = _drawn(run, outputs, options.archive is not None, evaluated)
+    report = _with_helpers(run, [output.suffix for output in outputs] + [".pdf"] * bool(options.archive), evaluated)
     written = [f"Wrote {output}" for output in outputs]
     if options.archive:
         from reportgen.delivery.archive import store
@@ -117,7 +120,8 @@ def _load(run: Run) -> "Report":
 
 
 def _render(run: Run) -> int:
-    _drawn(run, run.arguments.output, False, lambda: _load(run)).save(*run.arguments.output)
+    outputs = run.arguments.output
+    _with_helpers(run, [output.suffix for output in outputs], lambda: _load(run)).save(*outputs)
     for output in run.arguments.output:
         run.say(f"Wrote {output}")
     return 0
@@ -136,7 +140,7 @@ def _verify(run: Run) -> int:
 
 def _history(run: Run) -> int:
     from reportgen.delivery.history import history_page
-    from reportgen.rendering.pdf import plain_pdf
+    from reportgen.rendering.pdf import typeset
 
     run.cleanup.enter_context(progress.shown_on_terminal())
     check_outputs(run.arguments.output, [".html", ".pdf"], [])
@@ -144,7 +148,7 @@ def _history(run: Run) -> int:
     for output in run.arguments.output:
         on_paper = output.suffix.lower() == ".pdf"
         page = history_page(run.arguments.path, output, run.options().templates, "paper" if on_paper else "screen")
-        contents[output] = plain_pdf(page) if on_paper else page.encode()
+        contents[output] = typeset(page) if on_paper else page.encode()
     write_all(contents)
     for output in contents:
         run.say(f"Wrote {output}")

@@ -1,48 +1,44 @@
-"""A second process that loads matplotlib while this one reads the predictions, and then draws the charts."""
+"""Runs a function in a second process, which loads its library while this one reads the predictions."""
 
+import importlib
 import multiprocessing
+import os
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
 
-def _serve(connection: Connection, parents_end: Connection) -> None:
+def _serve(connection: Connection, parents_end: Connection, library: str, module: str, name: str) -> None:
     parents_end.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # Whatever goes wrong here goes wrong again in the main process, which reports it.
-    with suppress(Exception):
-        from reportgen.charts.figures import draw
-
+    with suppress(Exception, KeyboardInterrupt), open(os.devnull, "w") as sys.stdout:
+        importlib.import_module(library)
+        function = getattr(importlib.import_module(module), name)
         while True:
-            connection.send(draw(*connection.recv()))
+            connection.send(function(*connection.recv()))
 
 
 @contextmanager
-def chart_process() -> Iterator[Any]:
-    """Gives a function that starts the drawing, and returns one that waits for the charts."""
-    from reportgen.rendering.document import draw_here
+def in_helper(library: str, module: str, name: str) -> Iterator[Callable[..., Any]]:
+    """The function goes by name, as importing it here would take the time that the helper is there to save."""
 
-    if sys.platform != "linux":
-        yield draw_here
-        return
-    context = multiprocessing.get_context("fork")
-    ours, theirs = context.Pipe()
-    process = context.Process(target=_serve, args=(theirs, ours), daemon=True)
-    process.start()
-    theirs.close()
-
-    def draw_there(*arguments: Any) -> Any:
-        try:
+    def call(*arguments: Any) -> Any:
+        with suppress(OSError, EOFError):
             ours.send(arguments)
             return ours.recv()
-        except (OSError, EOFError):
-            return draw_here(*arguments)
+        return getattr(importlib.import_module(module), name)(*arguments)
 
+    context = multiprocessing.get_context("fork")
+    ours, theirs = context.Pipe()
+    process = context.Process(target=_serve, args=(theirs, ours, library, module, name), daemon=True)
+    process.start()
+    theirs.close()
     try:
-        yield draw_there
+        yield call
     finally:
         process.kill()
         process.join()

@@ -138,6 +138,7 @@ class CutOff(Record, frozen=True):
 
 class Histogram(Record, frozen=True):
     edges: list[float]
+    logarithmic: bool
     positives: Series
     negatives: Series
 

@@ -4,6 +4,7 @@ Users' own words never go in here. They stand around the chart as HTML, where th
 """
 
 import io
+import math
 import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -15,11 +16,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon, Rectangle
 from matplotlib.ticker import MaxNLocator
-from matplotlib.transforms import Affine2D, Bbox, BboxTransform, TransformedBbox
+from matplotlib.transforms import Affine2D, Bbox, TransformedBbox
 
 from reportgen.charts.placement import Placer
 from reportgen.charts.style import FAINT, FONT_SIZE, GREY, HALF, strokes
-from reportgen.stats.arrays import Floats
+from reportgen.stats.arrays import Floats, ratio
 
 # Left, bottom, right, top. They leave room for the larger text that wide charts get on a phone.
 MARGINS = (36, 16, 16, 8)
@@ -32,6 +33,15 @@ class Axis(NamedTuple):
     low: float
     high: float
     text: Callable[[float], str] | None
+    logarithmic: bool = False
+
+    def shares(self, values: Any) -> Floats:
+        """How far along the axis the values lie."""
+        scaled = np.array([self.low, self.high, *values], dtype=np.float64)
+        if self.logarithmic:
+            scaled = np.log10(np.maximum(scaled, self.low / 10))
+        # Far outside, a point only needs to be out of view.
+        return np.asarray(np.clip(ratio(scaled[2:] - scaled[0], scaled[1] - scaled[0]), -1e4, 1e4))
 
 
 class _Label(NamedTuple):
@@ -48,7 +58,7 @@ class Canvas:
         self._figure = Figure(figsize=(size[0] / 72, size[1] / 72), dpi=72, frameon=False)
         left, bottom, right, top = MARGINS if x.text else (2, 2, 2, 2)
         self._size, self._frame = size, Bbox.from_extents(left, bottom, size[0] - right, size[1] - top)
-        self._to_points = BboxTransform(Bbox.from_extents(x.low, y.low, x.high, y.high), self._frame)
+        self._axes = x, y
         self._strokes = strokes(accent)
         self._paths: list[Floats] = []
         self._labels: list[_Label] = []
@@ -61,17 +71,17 @@ class Canvas:
             self._add(Rectangle((frame.x0, frame.y0), frame.width, frame.height, fill=False, edgecolor=FAINT))
             return
         grid: list[tuple[float, float]] = []
-        for tick in _ticks(y, 5 if frame.height > 130 else 4):
-            height = self._to_points.transform((x.low, tick))[1]
+        for tick in _ticks(y, 5 if frame.height > 110 else 4):
+            height = self._points([x.low], [tick])[0, 1]
             grid += [(frame.x0, height), (frame.x1, height), (np.nan, np.nan)]
             self._text((frame.x0 - 4, height), y.text(tick), GREY, (-1, 0))
         self._stroke(np.array(grid), color=FAINT, linewidth=0.6, zorder=0)
         self._stroke(np.array([(frame.x0, frame.y0), (frame.x1, frame.y0)]), color="#b9bfc8", linewidth=0.6, zorder=1)
         ticks = _ticks(x, 5)
         if max(len(x.text(tick)) for tick in ticks) * len(ticks) * FONT_SIZE * 0.7 > frame.width:
-            ticks = _ticks(x, 2)
+            ticks = _ticks(x, 3)
         for tick in ticks:
-            self._text((self._to_points.transform((tick, y.low))[0], frame.y0 - 4), x.text(tick), GREY, (0, -1))
+            self._text((self._points([tick], [y.low])[0, 0], frame.y0 - 4), x.text(tick), GREY, (0, -1))
 
     def _add(self, artist: Any, clipped: bool = False) -> None:
         artist.set_transform(Affine2D())
@@ -89,8 +99,8 @@ class Canvas:
         self._figure.text(corner[0], baseline, text, color=colour, ha=align, transform=Affine2D(), zorder=9)
 
     def _points(self, x: Sequence[float | None], y: Sequence[float | None]) -> Floats:
-        data = np.array([x, y], dtype=np.float64).T
-        return np.asarray(self._to_points.transform(data[np.isfinite(data).all(axis=1)]))
+        shares = np.column_stack([self._axes[0].shares(x), self._axes[1].shares(y)])
+        return np.asarray(self._frame.p0 + shares[np.isfinite(shares).all(axis=1)] * self._frame.size)
 
     def line(
         self, x: Sequence[float | None], y: Sequence[float | None], kind: str, label: str = "", at: float = 0.5
@@ -147,6 +157,9 @@ class Canvas:
 
 
 def _ticks(axis: Axis, most: int) -> list[float]:
+    if axis.logarithmic:
+        first, last = math.ceil(math.log10(axis.low) - 1e-9), math.floor(math.log10(axis.high) + 1e-9)
+        return [10.0**power for power in range(last, first - 1, -((last - first) // (most + 1) + 1))]
     slack = (axis.high - axis.low) * 1e-9
     ticks = MaxNLocator(most, steps=[1, 2, 2.5, 5, 10]).tick_values(axis.low, axis.high)
     return [float(tick) for tick in ticks if axis.low - slack <= tick <= axis.high + slack] or [axis.low]

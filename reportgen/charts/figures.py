@@ -99,7 +99,7 @@ def _reach(scene: Scene) -> Canvas:
     applied, share = scene.binary.stops.applied, scene.shown["share_flagged"].number
     # A short list would otherwise be a dot on the left edge.
     widest = 10 * share if 0 < share < 0.02 else 1
-    canvas = scene.canvas((WIDE, 150), Axis(0, widest, percent))
+    canvas = scene.canvas((WIDE, 165), Axis(0, widest, percent))
     canvas.line(applied["share_flagged"], applied["recall"], "main", scene.words["model"], 0.6)
     canvas.line([0, 1], [0, 1], "dashed", scene.words["random"], 0.6)
     if scene.evaluation.verdict.recommends:
@@ -107,19 +107,19 @@ def _reach(scene: Scene) -> Canvas:
     return canvas
 
 
-def _gain_axis(gains: Series) -> Axis:
+def _gain_axis(gains: Series, chosen: float) -> Axis:
     """Losses far deeper than the peak is high are cut off, or they would flatten it."""
     peak, trough = max([0, *known(gains)]), min([0, *known(gains)])
-    return spanning([max(trough, -2.5 * peak) if peak else trough, peak], room=0.16)
+    return spanning([max(trough, min(-2 * peak, 1.2 * chosen)) if peak else trough, peak], room=0.16)
 
 
 def _gain(scene: Scene) -> Canvas:
     assert scene.binary.stops
     shares, gains = (scene.binary.stops.applied[name] for name in ("share_flagged", "gain"))
-    y, chosen = _gain_axis(gains), scene.binary.stops.chosen
+    y, chosen = _gain_axis(gains, scene.evaluation.results.test.metrics["gain"].number), scene.binary.stops.chosen
     in_view = max(index for index, gain in enumerate(gains) if gain is not None and gain >= y.low)
     widest = max(known([shares[min(in_view + 1, len(shares) - 1)], shares[chosen]]))
-    canvas = scene.canvas((WIDE, 150), Axis(0, widest if 0 < widest < 0.6 else 1, percent), y)
+    canvas = scene.canvas((WIDE, 165), Axis(0, widest if 0 < widest < 0.6 else 1, percent), y)
     canvas.line(shares, gains, "main")
     canvas.line([0, 1], [0, 0], "plain", scene.words["nothing"], 0.95)
     if shares[chosen]:
@@ -128,7 +128,9 @@ def _gain(scene: Scene) -> Canvas:
 
 
 def _against_threshold(scene: Scene, size: tuple[int, int], y: Axis) -> Canvas:
-    canvas = scene.canvas(size, spanning(scene.binary.by_threshold["threshold"]), y)
+    assert scene.binary.histogram
+    x = spanning(scene.binary.by_threshold["threshold"])._replace(logarithmic=scene.binary.histogram.logarithmic)
+    canvas = scene.canvas(size, x, y)
     threshold = scene.binary.decision.threshold
     canvas.line([threshold, threshold], [y.low, y.high], "dotted", scene.words["threshold"], 0.05)
     return canvas
@@ -143,7 +145,7 @@ def _trade_off(scene: Scene) -> Canvas:
 
 def _gain_by_threshold(scene: Scene) -> Canvas:
     values = scene.binary.by_threshold
-    canvas = _against_threshold(scene, (WIDE, 125), _gain_axis(values["gain"]))
+    canvas = _against_threshold(scene, (WIDE, 112), _gain_axis(values["gain"], scene.evaluation.results.test.metrics["gain"].number))
     canvas.line(values["threshold"], values["gain"], "main")
     canvas.line(values["threshold"], [0] * len(values["gain"]), "plain", scene.words["nothing"], 0.6)
     return canvas
@@ -224,7 +226,7 @@ def _net_benefit(scene: Scene) -> Canvas:
     curve = scene.binary.decision_curve
     assert curve
     top = scene.evaluation.results.test.metrics["prevalence"].number
-    canvas = scene.canvas(SMALL, spanning([0, *curve.thresholds], percent), Axis(-0.25 * top, 1.1 * top, short))
+    canvas = scene.canvas(SMALL, spanning([0, *curve.thresholds], percent), Axis(-0.25 * top, 1.1 * top, percent))
     canvas.line(curve.thresholds, curve.model, "main", scene.words["model"], 0.35)
     canvas.line(curve.thresholds, curve.everyone, "second", scene.words["everyone"], 0.8)
     canvas.line([0, 1], [0, 0], "plain", scene.words["nobody"], 0.6)

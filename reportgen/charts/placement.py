@@ -66,12 +66,13 @@ class Placer:
         cost = 1.2 * gap + 25 * np.abs(at - preferred) + 0.1 * side
         crossed = self._ink_in(self._ink, low - 1, high + 1)
         cost += 200 * (crossed > 0) + crossed + 14 * (self._ink_in(others, low - CROWDING, high + CROWDING) > 0)
-        cost += 10_000 * ((low < 0) | (high > self._size + [0, 4])).any(axis=1)
+        # Beyond another line, a label would seem to be that line's.
+        beyond = self._ink_in(others, np.minimum(anchors, corners) - 1, np.maximum(anchors, corners) + 1) > 0
+        beyond &= len(np.unique(trace[[0, -1]], axis=0)) > 1
+        cost += np.where(beyond, np.where(gap < GAPS[1], 30, 12), 0)
+        cost += 10_000 * ((low < 0) | (high > np.add(self._size, (0, 4)))).any(axis=1)
         for taken_low, taken_high in self._taken:
             cost += 5_000 * ((low < taken_high) & (high > taken_low)).all(axis=1)
         best = int(np.argmin(cost))
         self._taken.append(np.array([low[best] - 1, high[best] + 1]))
-        crowded = self._ink_in(others, low[[best]] - CROWDING, high[[best]] + CROWDING)[0] > 0
-        return Spot(
-            anchors[best], corners[best], sides[best], bool(gap[best] > GAPS[1] or (gap[best] > GAPS[0] and crowded))
-        )
+        return Spot(anchors[best], corners[best], sides[best], bool(gap[best] > GAPS[0]))

@@ -38,6 +38,7 @@ MANY_SKIPPED = 0.01
 MANY_SHARED_IDS = 0.01
 ONE_SIDED_GOALS = {"recall", "precision", "specificity", "fpr", "npv"}
 
+CLASS_SIZES = ("prevalence", "positives", "negatives")
 SEVERITIES: list[Severity] = ["critical", "caution", "note"]
 
 
@@ -246,7 +247,7 @@ def segments(facts: Facts) -> Iterator[Finding]:
                     "measure": gap.metric,
                     "own": gap.value,
                     "others": gap.others,
-                    "prevalence": segment.metrics.get("prevalence", Estimate()).value,
+                    **{name: segment.metrics.get(name, Estimate()).value for name in CLASS_SIZES},
                     "others_prevalence": segment.others_prevalence,
                 }
                 yield Finding(code, "caution", evidence)

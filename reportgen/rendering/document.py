@@ -1,7 +1,6 @@
 """One evaluation, ready to be written in any format. Charts are drawn once, and only if a format needs them."""
 
 import re
-from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,20 +11,22 @@ from reportgen import progress
 from reportgen.evaluation import Evaluation
 from reportgen.rendering import colours, pictures, selections
 from reportgen.rendering.environment import Words, environment_for, template_errors
+from reportgen.rendering.pdf import typeset
 from reportgen.rendering.slider import slider_data
 from reportgen.rendering.summary import Remark, Summary, markdown_escaped, remark_on, summary_of
+from reportgen.saved import ATTACHMENT, encode
 from reportgen.settings import SECTIONS
 from reportgen.stats.metrics import METRICS
 
 # (kind, description, class) of a chart.
 ChartRequest = tuple[str, str, str | None]
-Drawer = Callable[[Evaluation, list[ChartRequest], dict[str, str], str], list[str]]
+SQUEEZES = 4
 
 # A template leaves this where it wants a chart. Users' text cannot forge it, as their "<" is escaped.
 _CHART_PLACE = re.compile(r"<chart-(\d+)>")
 
 
-def draw_here(evaluation: Evaluation, requests: list[ChartRequest], labels: dict[str, str], accent: str) -> list[str]:
+def _draw(evaluation: Evaluation, requests: list[ChartRequest], labels: dict[str, str], accent: str) -> list[str]:
     from reportgen.charts import figures
 
     return figures.draw(evaluation, requests, labels, accent)
@@ -46,8 +47,10 @@ def shared_look(colour: str, paper: str, overrides: Path | None, medium: str) ->
 
 
 class Document:
-    def __init__(self, evaluation: Evaluation, overrides: Path | None = None, drawer: Drawer = draw_here) -> None:
-        self.evaluation, self._overrides, self.drawer = evaluation, overrides, drawer
+    def __init__(self, evaluation: Evaluation, overrides: Path | None = None) -> None:
+        self.evaluation, self._overrides = evaluation, overrides
+        # The command replaces these two with calls to its helper processes.
+        self.draw, self.typeset = _draw, typeset
         self._charts: dict[ChartRequest, str] = {}
 
     @cached_property
@@ -105,5 +108,15 @@ class Document:
             )
         if new := [request for request in dict.fromkeys(requests) if request not in self._charts]:
             progress.stage("Drawing the charts")
-            self._charts |= zip(new, self.drawer(evaluation, new, words.chart_labels, look["accent"]), strict=True)
+            self._charts |= zip(new, self.draw(evaluation, new, words.chart_labels, look["accent"]), strict=True)
         return _CHART_PLACE.sub(lambda place: self._charts[requests[int(place[1])]], html)
+
+    def pdf(self) -> bytes:
+        """At the first level of squeeze at which page one fits on one page."""
+        attached = (ATTACHMENT, encode(self.evaluation), self.evaluation.created)
+        for squeeze in range(SQUEEZES):
+            html = self.page("paper", squeeze)
+            progress.stage("Typesetting the PDF")
+            if content := self.typeset(html, attached, squeeze < SQUEEZES - 1):
+                break
+        return content

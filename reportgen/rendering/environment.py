@@ -44,8 +44,6 @@ def _built_in(html: bool) -> jinja2.Environment:
         autoescape=html,
         finalize=_harmless if html else None,
         undefined=jinja2.StrictUndefined,
-        trim_blocks=html,
-        lstrip_blocks=html,
         optimized=False,
         auto_reload=False,
     )

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -47,7 +48,8 @@ def _percent(value: float, places: int) -> str:
     nearest = min(abs(value), abs(1 - value))
     if nearest < 0.00995:
         places = max(places, _places_to_show(100 * nearest))
-    return _fixed(100 * value, places if nearest > _NOISE else 0)
+    text = _fixed(100 * value, places if nearest > _NOISE else 0)
+    return text.rstrip("0").removesuffix(".") if "." in text else text
 
 
 def per_hundred(number: Number) -> str:
@@ -66,7 +68,7 @@ def given_percent(value: float) -> str:
 
 def _decimal_places(number: Number) -> int:
     width = _width(number)
-    return 2 if width is None else min(max(_places_to_show(width / 2), 2), 4)
+    return 2 if width is None else min(max(_places_to_show(width / 2), 2), 3 + max(_places_to_show(abs(_value(number) or 0)), 1))
 
 
 def _decimal(value: float, places: int) -> str:
@@ -110,7 +112,12 @@ def p_value(number: Number) -> str:
 
 
 def name(text: object, length: int = 48) -> str:
-    return visible(clipped(str(text), length))
+    return _left_to_right_after(visible(clipped(str(text), length)))
+
+
+def _left_to_right_after(text: str) -> str:
+    """Without this mark, a number that follows Hebrew or Arabic would jump in front of it."""
+    return text + "\u200e" * any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text)
 
 
 def quote(text: object, length: int = 48) -> str:
@@ -206,20 +213,16 @@ class Noun:
 
 def noun(given: str, formats: Formats) -> Noun:
     """From `person/people`, or from either form of a regular English noun."""
-    one, slash, many = (part.strip() for part in visible(given).partition("/"))
-    if slash and one and many:
-        return Noun(one, many, formats)
-    word = one or many or given
-    if re.search(r"[a-z][^sui\W]s$", word):
-        return Noun(
-            re.sub(r"(?<=..[^aeiou])ies$", "y", re.sub(r"(?<=ss|ch|sh)es$|(?<=x)es$|(?<!ie)s$", "", word)).removesuffix(
-                "s" * word.endswith("ies")
-            ),
-            word,
-            formats,
-        )
+    one, _, many = (part.strip() for part in given.partition("/"))
+    if not (one and many):
+        one, many = _both_forms(one or many or given)
+    return Noun(name(one, 100), name(many, 100), formats)
+
+
+def _both_forms(word: str) -> tuple[str, str]:
     if not re.search(r"[A-Za-z]$", word):
-        return Noun(word, word, formats)
-    return Noun(
-        word, re.sub(r"(?<=[^aeiou])y$", "ie", word) + ("es" if re.search(r"(s|x|ch|sh)$", word) else "s"), formats
-    )
+        return word, word
+    if re.search(r"\w[^sui\W]s$", word):
+        singular = re.sub(r"(?<=..[^aeiou])ies$", "y", word)
+        return re.sub(r"((?<=ss|ch|sh)|(?<=x))es$|s$", "", singular), word
+    return word, re.sub(r"(?<=[^aeiou])y$", "ie", word) + ("es" if re.search(r"(s|x|ch|sh)$", word) else "s")

@@ -8,16 +8,16 @@ import re
 import sys
 import threading
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from datetime import datetime
 from importlib import resources
 from typing import Any
 
-from reportgen import progress
 from reportgen.errors import MachineError
-from reportgen.evaluation import Evaluation
-from reportgen.saved import ATTACHMENT, encode
 
-SQUEEZES = 4
+# A file's name, content and date.
+Attached = tuple[str, bytes, datetime]
+
 _FONTS = {"font:regular": "SourceSansPro-Regular.ttf", "font:bold": "SourceSansPro-Semibold.ttf"}
 _INSTALL_PANGO = {
     "darwin": "brew install pango",
@@ -38,30 +38,23 @@ def load_weasyprint() -> Any:
     return weasyprint
 
 
-def report_pdf(page: Callable[[int], str], evaluation: Evaluation) -> bytes:
-    """`page` gives the HTML at a level of squeeze; the first level at which page one fits on one page is used."""
+def typeset(html: str, attached: Attached | None = None, must_fit: bool = False) -> bytes:
+    """With `must_fit`, gives no bytes at all if page one runs on to a second page."""
     weasyprint = load_weasyprint()
-    content = encode(evaluation)
     with _LOCK, _missing_fonts_refused():
-        for squeeze in range(SQUEEZES):
-            html = page(squeeze)
-            progress.stage("Typesetting the PDF")
-            document = _typeset(html)
-            if not any("page-one-end" in later.anchors for later in document.pages[1:]):
-                break
-        attachment = weasyprint.Attachment(
-            string=content, name=ATTACHMENT, description="The evaluation's numbers", relationship="Data",
-            created=evaluation.created, modified=evaluation.created,
-        )  # fmt: skip
-        return _written(document, content, [attachment])
+        document = _laid_out(html)
+        if must_fit and any("page-one-end" in later.anchors for later in document.pages[1:]):
+            return b""
+        attachments = []
+        if attached:
+            name, content, created = attached
+            dates = {"created": created, "modified": created}
+            attachments.append(weasyprint.Attachment(string=content, name=name, description="The evaluation", relationship="Data", **dates))
+        identifier = hashlib.sha256(html.encode()).hexdigest()[:32].encode()
+        return bytes(document.write_pdf(pdf_variant="pdf/a-3a", pdf_identifier=identifier, attachments=attachments, finisher=_no_smoothing))
 
 
-def plain_pdf(html: str) -> bytes:
-    with _LOCK, _missing_fonts_refused():
-        return _written(_typeset(html), html.encode(), [])
-
-
-def _typeset(html: str) -> Any:
+def _laid_out(html: str) -> Any:
     weasyprint = load_weasyprint()
 
     class Fetcher(weasyprint.URLFetcher):  # type: ignore[misc,name-defined]
@@ -75,15 +68,6 @@ def _typeset(html: str) -> Any:
 
     source = weasyprint.HTML(string=unicodedata.normalize("NFC", html), url_fetcher=Fetcher(allowed_protocols={"data"}))
     return source.render(font_config=weasyprint.text.fonts.FontConfiguration())
-
-
-def _written(document: Any, identity: bytes, attachments: list[Any]) -> bytes:
-    identifier = hashlib.sha256(identity).hexdigest()[:32].encode()
-    return bytes(
-        document.write_pdf(
-            pdf_variant="pdf/a-3a", pdf_identifier=identifier, attachments=attachments, finisher=_no_smoothing
-        )
-    )
 
 
 def _no_smoothing(_: Any, pdf: Any) -> None:

@@ -1,8 +1,8 @@
 """The out-of-100 pictures and the confusion matrix, in whole cases that add up."""
 
+import math
 from typing import NamedTuple
 
-from reportgen.rendering.formats import apportioned
 from reportgen.results import Metrics
 
 DOTS = 100
@@ -29,10 +29,17 @@ class Picture(NamedTuple):
 
 
 def whole_cells(cells: dict[str, float], total: int) -> dict[str, int]:
-    """Flagged against not flagged is rounded first, so that it agrees with the share that the text gives."""
-    flagged, unflagged = apportioned([cells["tp"] + cells["fp"], cells["fn"] + cells["tn"]], total)
-    counts = apportioned([cells["tp"], cells["fp"]], flagged) + apportioned([cells["fn"], cells["tn"]], unflagged)
-    return dict(zip(CELLS, counts, strict=True))
+    """The flagged and the positive totals are rounded first, so that they agree with the shares in the text."""
+    scale = total / (sum(cells.values()) or 1)
+    flagged, positives = (math.floor((cells["tp"] + cells[other]) * scale + 0.5) for other in ("fp", "fn"))
+    possible = range(max(flagged + positives - total, 0), min(flagged, positives) + 1)
+    near = {min(max(math.floor(cells["tp"] * scale) + step, possible[0]), possible[-1]) for step in (-1, 0, 1, 2)}
+    options = [
+        dict(zip(CELLS, (tp, flagged - tp, positives - tp, total - flagged - positives + tp), strict=True))
+        for tp in sorted(near)
+    ]
+    # A cell with no cases gets none; then the least error wins.
+    return min(options, key=lambda whole: sum((whole[c] - cells[c] * scale) ** 2 * (1 if cells[c] else 100) for c in CELLS))
 
 
 def matrix_counts(cells: dict[str, float], fractional: bool) -> dict[str, float]:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from reportgen.evaluation import Evaluation, Finding
 from reportgen.rendering.environment import SEPARATOR, Words
 
-# Notes about the input that would only distract the owner.
-_NOT_ON_PAGE_ONE = {"rows-skipped"}
+# Where there is no rule to apply, these would only distract. Their own sections still give them.
+_ONLY_WITH_A_RULE = {"miscalibrated", "accuracy-misleads"}
 
 
 class Figure(NamedTuple):
@@ -45,7 +45,12 @@ def _parts(text: str, count: int) -> list[str]:
 
 def summary_of(evaluation: Evaluation, words: Words) -> Summary:
     verdict = evaluation.verdict
-    findings = [f for f in evaluation.findings if f.severity != "note" or f.code not in _NOT_ON_PAGE_ONE]
+    has_rule = not verdict.rules_out and verdict.code not in ("no-pay", "act-on-all", "loses-money")
+    findings = [
+        finding
+        for finding in evaluation.findings
+        if (finding.code, finding.severity) != ("rows-skipped", "note") and (has_rule or finding.code not in _ONLY_WITH_A_RULE)
+    ]
     if verdict.rules_out or verdict.code == "floor-missed":
         # The finding that decides the verdict is the headline, and is not said twice.
         deciding = next(finding for finding in findings if finding.code == verdict.code)

@@ -218,7 +218,7 @@ def net_benefit(cells: Cells, threshold: Numbers) -> Numbers:
 
 
 def decision_curve_of(sweep: Sweep) -> DecisionCurve:
-    top = score_range(sweep)[1]
+    top = score_range(sweep, 0.15)[1]
     power = 1.0 if top > 0.1 or top < 1e-200 else 10.0 ** math.ceil(math.log10(top))
     step = next((step for step in (0.002, 0.005) if top <= 100 * step * power), 0.01) * power
     thresholds = np.array([float(f"{index * step:.6g}") for index in range(1, 100)])

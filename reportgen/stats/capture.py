@@ -10,6 +10,7 @@ from reportgen.stats.thresholds import NOISE
 
 CURVE_POINTS = 240
 HISTOGRAM_BINS = 25
+HISTOGRAM_TAIL = 0.01
 DECILES = range(10, 100, 10)
 
 
@@ -60,13 +61,17 @@ def _curve(cells: Cells) -> Curve:
 
 def histogram_of(sweep: Sweep, probabilities: bool) -> Histogram:
     """Each class's share per bin. The outer bins take the outliers too, so no single score shows."""
-    edges = _bin_edges(sweep, probabilities)
+    low, high = score_range(sweep, HISTOGRAM_TAIL)
+    typical = sweep.scores[max(stop_within(sweep, Basis(), sweep.total / 2) - 1, 0)]
+    # In a rare event nearly all scores would share the first bin.
+    logarithmic = bool(probabilities and 0 < typical < high / HISTOGRAM_BINS)
+    edges = _log_edges(max(low, typical / 10), high) if logarithmic else _even_edges(low, high, probabilities)
     stops = np.concatenate([[sweep.last], sweep.stops_at(edges[1:-1]), [0]])
     shares = (series(ratio(-np.diff(side[stops]), side[-1])) for side in (sweep.tp, sweep.fp))
-    return Histogram(edges.tolist(), *shares)
+    return Histogram(edges.tolist(), logarithmic, *shares)
 
 
-def score_range(sweep: Sweep, tail: float = 0.01) -> tuple[float, float]:
+def score_range(sweep: Sweep, tail: float) -> tuple[float, float]:
     """The scores between which all but the tails of both classes lie."""
     sides = [side for side in (sweep.tp, sweep.fp) if side[-1] > 0]
     stops = np.concatenate([np.searchsorted(side, [tail * side[-1], (1 - tail) * side[-1]]) for side in sides])
@@ -74,8 +79,12 @@ def score_range(sweep: Sweep, tail: float = 0.01) -> tuple[float, float]:
     return float(scores.min()), float(scores.max())
 
 
-def _bin_edges(sweep: Sweep, probabilities: bool) -> Floats:
-    low, high = score_range(sweep)
+def _log_edges(low: float, high: float) -> Floats:
+    first, last = np.floor(np.log10(low)), np.ceil(np.log10(high))
+    return 10.0 ** np.linspace(first, last, int((last - first) * max(HISTOGRAM_BINS // (last - first), 1)) + 1)
+
+
+def _even_edges(low: float, high: float, probabilities: bool) -> Floats:
     if probabilities:
         low, high = 0.0, 1.0 if high > 0.5 or high == 0 else high
     # Halves first: the span of two huge scores can overflow.
