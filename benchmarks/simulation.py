@@ -20,7 +20,7 @@ from reportgen.analysis.goals import basis_of
 from reportgen.analysis.multiclass import multiclass_results
 from reportgen.analysis.samples import sample_of
 from reportgen.evaluation import Reading
-from reportgen.judging.findings import findings_of
+from reportgen.judging.findings import ACCURACY_LEAD, findings_of
 from reportgen.predictions import Grouping, Predictions, Rows
 from reportgen.settings import Settings
 from reportgen.stats.intervals import difference
@@ -92,7 +92,7 @@ def _estimates(world, rows):
     priced = Basis(population=1000, payoff=payoff).measure(tally)
     production = Basis(world.rate / 3, 1000, payoff).measure(tally)
     metrics |= {name: priced[name] for name in ("gain", "gain_over_everyone")}
-    return metrics | {f"production/{name}": production[name] for name in ("precision", "flagged", "gain")}
+    return metrics | {f"production/{name}": production[name] for name in ("precision", "share_flagged", "gain")}
 
 
 def _rival(rows, generator):
@@ -122,7 +122,9 @@ def coverage(world, runs):
         gaps = placements(sweep, rows.score, rows.outcome) - placements(other, rival, rows.outcome)
         variance = paired_variance(gaps - own_auc.value + other_auc.value, rows.outcome, rows.squares, sweep)
         estimates |= auc_difference(own_auc, other_auc, variance)
-        estimates["train - test auc"] = difference(auc_of(sweep_of(world.big_enough(generator))).estimate(), estimates["auc"])
+        estimates["train - test auc"] = difference(
+            auc_of(sweep_of(world.big_enough(generator))).estimate(), estimates["auc"]
+        )
         costs = Settings(cost_fp=world.rate, cost_fn=1 - world.rate, population=1000)
         for name, settings in (TUNED | {"gain": costs}).items():
             bench = Bench(sweep, sweep, basis_of(settings), True, True)
@@ -140,7 +142,10 @@ def coverage(world, runs):
 
 def _classes(generator, rows, shares, separation=1.6):
     outcome = generator.choice(len(shares), rows, p=shares)
-    odds = np.exp(separation * (generator.normal(size=(len(shares), rows)) + separation * (np.arange(len(shares))[:, None] == outcome)))
+    odds = np.exp(
+        separation
+        * (generator.normal(size=(len(shares), rows)) + separation * (np.arange(len(shares))[:, None] == outcome))
+    )
     odds *= np.array(shares)[:, None]
     return Rows(outcome, odds / odds.sum(axis=0))
 
@@ -149,7 +154,11 @@ def _reading(classes=None):
     return Reading({}, {}, classes or ["0", "1"], None if classes else "1", True, False, {}, [])
 
 
-CLASS_GRID = {"3 classes": (150, [1 / 3] * 3), "10 classes": (500, [0.1] * 10), "uneven classes": (800, [0.7, 0.15, 0.1, 0.05])}
+CLASS_GRID = {
+    "3 classes": (150, [1 / 3] * 3),
+    "10 classes": (500, [0.1] * 10),
+    "uneven classes": (800, [0.7, 0.15, 0.1, 0.05]),
+}
 
 
 def class_coverage(case, runs):
@@ -187,7 +196,11 @@ def _healthy(world, generator):
 
 
 def _one_odd_group(world, generator, **oddity):
-    usual, odd, codes = world.sample(generator), world.sample(generator, **oddity), generator.integers(4, size=world.rows)
+    usual, odd, codes = (
+        world.sample(generator),
+        world.sample(generator, **oddity),
+        generator.integers(4, size=world.rows),
+    )
     mixed = Rows(*(np.where(codes == 0, getattr(odd, part), getattr(usual, part)) for part in ("outcome", "score")))
     return _in_groups(mixed, codes), None
 
@@ -227,6 +240,11 @@ def finding_rates(world, runs, fault=None):
     return dict(raised)
 
 
+def _accuracy_leads(world):
+    """Elsewhere the larger class really does about as well, and saying so is no false alarm."""
+    return _population(world)[1]["accuracy"] - max(world.rate, 1 - world.rate) >= ACCURACY_LEAD
+
+
 def _listed(function, *arguments):
     return list(function(*arguments))
 
@@ -238,7 +256,11 @@ def main(runs):
         classes = {name: pool.submit(class_coverage, case, runs) for name, case in CLASS_GRID.items()}
         alarms = {name: pool.submit(finding_rates, world, runs // 2) for name, world in healthy.items()}
         trap = pool.submit(finding_rates, World(1000, 0.3, 1.5), runs // 2, "rates")
-        detected = {(code, n): pool.submit(finding_rates, World(n, 0.3, 1.5), runs // 10, code) for code in FAULTS for n in FAULT_SIZES}
+        detected = {
+            (code, n): pool.submit(finding_rates, World(n, 0.3, 1.5), runs // 10, code)
+            for code in FAULTS
+            for n in FAULT_SIZES
+        }
     by_interval = defaultdict(dict)
     for world, job in (covered | classes).items():
         for name, share in job.result()[0].items():
@@ -247,13 +269,14 @@ def main(runs):
     for name, shares in by_interval.items():
         worst = min(shares, key=shares.get)
         print(f"| `{name}` | {np.mean(list(shares.values())):.1%} | {shares[worst]:.1%} | {worst} |")
-    rates = {name: job.result() for name, job in alarms.items()} | {name: job.result()[1] for name, job in classes.items()}
+    rates = {name: job.result() for name, job in alarms.items()} | {
+        name: job.result()[1] for name, job in classes.items()
+    }
     rates["differing event rates"] = {"weak-segment": trap.result().get("weak-segment", 0)}
     print(f"\n| Finding | Most false alarms | Planted fault | Found at {FAULT_SIZES[0]} rows | At {FAULT_SIZES[1]:,} |")
     print("|---|--:|---|--:|--:|")
     for code, (fault, _) in FAULTS.items():
-        # Where one class dominates, accuracy does mislead.
-        counted = {name: rate for name, rate in rates.items() if code in FAULT_CODES or healthy.get(name, World(0, 1, 0)).rate >= 0.3}
+        counted = rates if code in FAULT_CODES else {name: rates[name] for name in GRID if _accuracy_leads(GRID[name])}
         worst = max(counted, key=lambda name: counted[name].get(code, 0))
         rate = counted[worst].get(code, 0)
         found = " | ".join(f"{detected[code, n].result().get(code, 0):.0%}" for n in FAULT_SIZES)
@@ -265,4 +288,4 @@ def main(runs):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 2000)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1000)

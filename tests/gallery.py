@@ -49,10 +49,14 @@ def labelled(data, positive, negative):
     return changed(data, actual=lambda d: np.where(d["actual"], positive, negative))
 
 
-SEGMENTED = stacked("region", north=model(), south=model(seed=1), west=model(separation=0.4, seed=2), isle=model(7, seed=3))
+SEGMENTED = stacked(
+    "region", north=model(), south=model(seed=1), west=model(separation=0.4, seed=2), isle=model(7, seed=3)
+)
 OVERFIT = stacked("split", train=model(separation=3.5), test=model(separation=1.0, seed=1))
 RIVAL = changed(model(), old=lambda d: model(separation=2.5, seed=1)["score"])
-CROWDED = changed(OVERFIT, **{f"group {n}": lambda d, n=n: np.where(d["score"] > 0.1 * n, LONG, "b") for n in (1, 2, 3, 4)})
+CROWDED = changed(
+    OVERFIT, **{f"group {n}": lambda d, n=n: np.where(d["score"] > 0.1 * n, LONG, "b") for n in (1, 2, 3, 4)}
+)
 
 # Name -> (verdict, data, options).
 GALLERY = {
@@ -72,17 +76,41 @@ GALLERY = {
     "2 rows": ("few-cases", {"actual": [1, 0], "score": [0.9, 0.2]}, NOUNS),
     "one class": ("one-class", {"actual": [1, 1, 1], "score": [0.9, 0.8, 0.4]}, NOUNS),
     "one row": ("one-class", {"actual": [0], "score": [0.9]}, NOUNS | OFFER | {"threshold": 0.5}),
-    "five scores": ("usable", changed(model(), score=lambda d: np.floor(d["score"] * 5) / 5 + 0.1), NOUNS | {"capacity": 500}),
+    "five scores": (
+        "usable",
+        changed(model(), score=lambda d: np.floor(d["score"] * 5) / 5 + 0.1),
+        NOUNS | {"capacity": 500},
+    ),
     "not probabilities": ("usable", changed(model(), score=lambda d: np.round(600 + 50 * np.log(d["score"]))), NOUNS),
-    "classes only": ("usable", changed({"actual": model()["actual"]}, predicted=lambda d: model()["score"] > 0.4), NOUNS | OFFER),
+    "classes only": (
+        "usable",
+        changed({"actual": model()["actual"]}, predicted=lambda d: model()["score"] > 0.4),
+        NOUNS | OFFER,
+    ),
     "never pays": ("no-pay", model(), NOUNS | {"action_cost": 200, "case_value": 300, "success_rate": 0.5}),
     "always pays": ("act-on-all", model(separation=0.6), NOUNS | {"cost_fp": 1, "cost_fn": 500}),
     "losing threshold": ("loses-money", model(), NOUNS | OFFER | {"threshold": 0.02, "action_cost": 40}),
     "flags nobody": ("flags-nobody", model(), NOUNS | {"threshold": 1}),
-    "floor out of reach": ("floor-missed", changed(model(), score=lambda d: np.minimum(d["score"], 0.5)), NOUNS | {"min_precision": 0.95}),
-    "production": ("usable", model(), NOUNS | {"prevalence": 0.03, "population": 200_000, "capacity": 5000, "cost_fp": 5, "cost_fn": 90}),
-    "validated": ("usable", stacked("split", train=model(), validation=model(seed=1), test=model(seed=2)), {"min_recall": 0.8}),
-    "weighted": ("usable", changed(model(), w=lambda d: noise(d) * np.where(d["actual"], 2, 9)), NOUNS | {"weight": "w", "cost_ratio": 0.2}),
+    "floor out of reach": (
+        "floor-missed",
+        changed(model(), score=lambda d: np.minimum(d["score"], 0.5)),
+        NOUNS | {"min_precision": 0.95},
+    ),
+    "production": (
+        "usable",
+        model(),
+        NOUNS | {"prevalence": 0.03, "population": 200_000, "capacity": 5000, "cost_fp": 5, "cost_fn": 90},
+    ),
+    "validated": (
+        "usable",
+        stacked("split", train=model(), validation=model(seed=1), test=model(seed=2)),
+        {"min_recall": 0.8},
+    ),
+    "weighted": (
+        "usable",
+        changed(model(), w=lambda d: noise(d) * np.where(d["actual"], 2, 9)),
+        NOUNS | {"weight": "w", "cost_ratio": 0.2},
+    ),
     "weights under 1": ("usable", changed(model(), w=lambda d: noise(d) / 1500), {"weight": "w"}),
     "segments": ("usable", SEGMENTED, NOUNS | {"segment": "region"}),
     "behind": ("behind-baseline", RIVAL, NOUNS | OFFER | {"baseline_score": "old"}),
@@ -91,12 +119,23 @@ GALLERY = {
         "misses-targets",
         labelled(CROWDED, LONG, "other"),
         {"positive": LONG, "title": LONG[:200], "segment": [f"group {n}" for n in (1, 2, 3, 4)], "paper": "letter"}
-        | {"case_noun": "long-standing business account holder", "positive_noun": "account closed within ninety days/accounts closed within ninety days"}
+        | {
+            "case_noun": "long-standing business account holder",
+            "positive_noun": "account closed within ninety days/accounts closed within ninety days",
+        }
         | OFFER
         | {"require": [f"capture_at_{n}0>0.9" for n in range(1, 10)], "notes": "First line.\nSecond line."},
     ),
-    "non-Latin": ("usable", labelled(model(), "解約", "يبقى"), {"positive": "解約", "title": "Модель оттока 解約モデル", "case_noun": "顧客", "positive_noun": "מבטל"}),
-    "3 classes": ("usable", changed(many_classes(3, 900), shop=lambda d: np.where(noise(d) > 0.5, "a", "b")), {"segment": "shop"}),
+    "non-Latin": (
+        "usable",
+        labelled(model(), "解約", "يبقى"),
+        {"positive": "解約", "title": "Модель оттока 解約モデル", "case_noun": "顧客", "positive_noun": "מבטל"},
+    ),
+    "3 classes": (
+        "usable",
+        changed(many_classes(3, 900), shop=lambda d: np.where(noise(d) > 0.5, "a", "b")),
+        {"segment": "shop"},
+    ),
     "10 classes": ("usable", many_classes(10, 4000), {"case_noun": "image"}),
     "300 classes": ("usable", many_classes(300, 6000, separation=4), {}),
     "classes, guessed": ("no-better-than-chance", many_classes(4, 2000, separation=0), {}),

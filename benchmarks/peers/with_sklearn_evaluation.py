@@ -11,6 +11,9 @@ data = pd.read_csv(sys.argv[1])
 score = data["score"].to_numpy()
 # It asks for a model, but with no features only names it.
 report = evaluate_model(
-    LogisticRegression(), data["actual"].to_numpy(), (score >= 0.5).astype(int), y_score=np.column_stack([1 - score, score])
+    LogisticRegression(),
+    data["actual"].to_numpy(),
+    (score >= 0.5).astype(int),
+    y_score=np.column_stack([1 - score, score]),
 )
 report.save(sys.argv[2])

@@ -91,7 +91,9 @@ def stops_of(bench: Bench, chosen: float, optima: list[Optimum]) -> Stops:
 def by_threshold(bench: Bench, histogram: Histogram, chosen: float) -> dict[str, Series]:
     """Evenly spaced thresholds over the bulk of the scores, and the chosen one unless it lies far outside."""
     low, high = histogram.edges[0], histogram.edges[-1]
-    nearby = [chosen] if (0 < chosen <= 1 if histogram.logarithmic else 2 * low - high <= chosen <= 2 * high - low) else []
+    nearby = (
+        [chosen] if (0 < chosen <= 1 if histogram.logarithmic else 2 * low - high <= chosen <= 2 * high - low) else []
+    )
     spaced = np.geomspace if histogram.logarithmic else np.linspace
     thresholds = np.union1d(spaced(min([low, *nearby]), max([high, *nearby]), PROFILE_POINTS), nearby)
     figures = bench.basis.figures(bench.sweep.cells(bench.sweep.stops_at(thresholds)))

@@ -10,6 +10,7 @@ from reportgen.stats.arrays import Floats
 from reportgen.stats.thresholds import shortest_between
 
 FEWEST_ROWS = 10
+ABSORBED_BELOW = 50
 MOST_GROUPS = 100
 RANGES = 5
 MISSING, POOLED = "(missing)", "(others)"
@@ -29,15 +30,15 @@ def groups_of(rows: Rows, column: str) -> Iterator[tuple[str, Rows]]:
     labels = [names[code] for code in kept] + [POOLED]
     bare = Rows(rows.outcome, rows.score, rows.predicted, rows.count, rows.weight, rows.squares)
     for index, (start, end) in enumerate(pairwise([0, *ends])):
-        if end > start:
+        if (members := bare.take(order[start:end])).size >= FEWEST_ROWS:
             # A real value may be spelled like one of our two names.
-            yield labels[index] + "*" * labels[:index].count(labels[index]), bare.take(order[start:end])
+            yield labels[index] + "*" * labels[:index].count(labels[index]), members
 
 
 def _kept(sizes: Floats) -> list[int]:
-    """The values that stand alone. A pool that is itself too small takes in the smallest of them."""
+    """The values that stand alone. A pool that is too small takes in the smallest of them, if that is small too."""
     by_size = [int(code) for code in np.argsort(-sizes, kind="stable")[:MOST_GROUPS] if sizes[code] >= FEWEST_ROWS]
-    if 0 < sizes.sum() - sizes[by_size].sum() < FEWEST_ROWS:
+    if 0 < sizes.sum() - sizes[by_size].sum() < FEWEST_ROWS and by_size and sizes[by_size[-1]] < ABSORBED_BELOW:
         by_size = by_size[:-1]
     return sorted(by_size)
 

@@ -23,7 +23,7 @@ from reportgen.charts.style import FAINT, FONT_SIZE, GREY, HALF, strokes
 from reportgen.stats.arrays import Floats, ratio
 
 # Left, bottom, right, top. They leave room for the larger text that wide charts get on a phone.
-MARGINS = (36, 16, 16, 8)
+MARGINS = (36, 18, 16, 8)
 LETTER_WIDTH = 0.54
 PHONE_ENLARGEMENT = 1.35
 _SVG = "{http://www.w3.org/2000/svg}"
@@ -81,7 +81,7 @@ class Canvas:
         if max(len(x.text(tick)) for tick in ticks) * len(ticks) * FONT_SIZE * 0.7 > frame.width:
             ticks = _ticks(x, 3)
         for tick in ticks:
-            self._text((self._points([tick], [y.low])[0, 0], frame.y0 - 4), x.text(tick), GREY, (0, -1))
+            self._text((self._points([tick], [y.low])[0, 0], frame.y0 - 6.5), x.text(tick), GREY, (0, -1))
 
     def _add(self, artist: Any, clipped: bool = False) -> None:
         artist.set_transform(Affine2D())

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import matplotlib
 
-from reportgen.charts.axes import BARE, SHARE, known, percent, short, spanning
+from reportgen.charts.axes import BARE, SHARE, known, percent, spanning
 from reportgen.charts.canvas import Axis, Canvas
 from reportgen.charts.style import HALF, RC, WIDE
 from reportgen.evaluation import Evaluation
@@ -145,7 +145,9 @@ def _trade_off(scene: Scene) -> Canvas:
 
 def _gain_by_threshold(scene: Scene) -> Canvas:
     values = scene.binary.by_threshold
-    canvas = _against_threshold(scene, (WIDE, 112), _gain_axis(values["gain"], scene.evaluation.results.test.metrics["gain"].number))
+    canvas = _against_threshold(
+        scene, (WIDE, 112), _gain_axis(values["gain"], scene.evaluation.results.test.metrics["gain"].number)
+    )
     canvas.line(values["threshold"], values["gain"], "main")
     canvas.line(values["threshold"], [0] * len(values["gain"]), "plain", scene.words["nothing"], 0.6)
     return canvas

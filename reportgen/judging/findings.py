@@ -195,10 +195,10 @@ def decision_doubts(facts: Facts) -> Iterator[Finding]:
 @rule
 def skipped_rows(facts: Facts) -> Iterator[Finding]:
     skipped, unused = sum(facts.reading.skipped.values()), facts.reading.unused_outcomes
-    if skipped or unused:
+    if skipped or unused or facts.reading.skipped_elsewhere:
         share = (skipped + unused) / (skipped + unused + facts("rows").number)
         # In a rare event, a few rows without a score could be many of the positives.
-        matters = share >= MANY_SKIPPED or skipped + unused >= 0.1 * facts.rarer
+        matters = share >= MANY_SKIPPED or skipped + unused > 0.1 * facts.rarer
         yield Finding("rows-skipped", "caution" if matters else "note", {"rows": skipped, "share": share})
 
 
@@ -296,5 +296,8 @@ def reading_remarks(facts: Facts) -> Iterator[Finding]:
     details = facts.results.binary or facts.results.multiclass
     if details and details.disagreements:
         yield Finding("predictions-disagree", "note", {"rows": details.disagreements})
+    if "one-against-rest" in facts.reading.remarks:
+        others = [name for name in facts.reading.classes if name != facts.reading.positive]
+        yield Finding("one-against-rest", "note", {"classes": others})
     if "unused-weights" in facts.reading.remarks:
         yield Finding("unused-weights", "caution", {})

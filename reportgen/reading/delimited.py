@@ -159,7 +159,7 @@ def open_delimited(path: Path, name: str, settings: Settings) -> Table:
     head = head_of(path)
     encoding = encoding_of(head, name, settings)
     text = head.decode(encoding, "replace").removeprefix("\ufeff")
-    if "\0" in text[:2000].rstrip("\0") or head.startswith((b"PK\x03\x04", b"PAR1", b"%PDF", b"\x1f\x8b")):
+    if text[:2000].rstrip("\0").count("\0") > 3 or head.startswith((b"PK\x03\x04", b"PAR1", b"%PDF", b"\x1f\x8b")):
         raise _not_text(name)
     try:
         delimiter = _delimiter_of(text)
@@ -170,7 +170,7 @@ def open_delimited(path: Path, name: str, settings: Settings) -> Table:
     rows = [row for _, row in ends_and_rows]
     limits.check_columns(name, max(map(len, rows), default=0))
     start = header_row(rows[:LAYOUT_ROWS], settings, name)
-    data = [row for row in rows[start + 1 :] if not _FILLER.fullmatch("".join(row))]
+    data = [row for row in rows[start + 1 :] if not _FILLER.fullmatch(delimiter.join(row))]
     if not data:
         raise no_rows(name)
     header = _fitted(rows[start], data)

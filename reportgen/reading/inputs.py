@@ -1,154 +1,140 @@
 """All of a run's inputs -> Predictions."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from msgspec.structs import replace as replace_fields
+from msgspec import structs
 
 from reportgen.errors import InputError
 from reportgen.evaluation import Reading
 from reportgen.predictions import Predictions, Rows
 from reportgen.reading.classes import Task, settle
 from reportgen.reading.joining import Outcomes, check_unique, hash_of_ids, positions_in, shared_ids
+from reportgen.reading.roles import NONE
 from reportgen.reading.scoring import rows_of
 from reportgen.reading.sheet import Sheet, read_outcomes, read_sheet
 from reportgen.settings import Options
-from reportgen.stats.arrays import Booleans
+
+HELD_OUT_FIRST = ("test", "validation", "train")
+
+
+class Part(NamedTuple):
+    """The usable rows of one part of a sheet."""
+
+    sheet: Sheet
+    rows: Rows
+    ids: Any
+    skipped: dict[str, float]
 
 
 def read_predictions(data: Any, options: Options) -> Predictions:
     truth = read_outcomes(options.truth, options) if options.truth else None
-    own = replace_fields(options, baseline_score=None) if options.baseline else options
-    sheet = read_sheet(data, own, truth, compared=bool(options.train or options.baseline or options.model_version))
+    own = structs.replace(options, baseline_score=None) if options.baseline else options
+    sheet = read_sheet(data, own, truth, wants_ids=bool(options.train or options.baseline or options.model_version))
     task = settle(sheet, options.positive)
     rows = rows_of(sheet, task, options)
-    reported = _reported_part(sheet)
-    chosen = _usable(sheet, reported)
-    test = _taken(rows, chosen)
-    sources = {"predictions": sheet.source} | ({"truth": truth.source} if truth else {})
-    others = replace_fields(
-        options, segment=(), baseline_score=None, split=options.split if options.split == "none" else None
-    )
-
-    train = train_ids = None
-    if reported != "train" and "train" in sheet.parts and (sheet.parts["train"] & sheet.usable).any():
-        if options.train:
+    reported = _first_of(HELD_OUT_FIRST, sheet)
+    test = _part(sheet, rows, reported)
+    extra = {
+        name: _part(sheet, rows, name)
+        for name in ("train", "validation")
+        if name != reported and name in sheet.parts and (sheet.parts[name] & sheet.usable).any()
+    }
+    if options.train:
+        if "train" in sheet.parts:
             raise InputError(f"{sheet.name} already has training rows. Leave out --train.")
-        train, train_ids = _taken(rows, _usable(sheet, "train")), _ids(sheet, _usable(sheet, "train"))
-    elif options.train:
-        source = read_sheet(options.train, others, None, compared=True, fallback=truth)
-        training_rows = rows_of(source, task, options)
-        usable = _usable(source, "train" if "train" in source.parts else None)
-        train, train_ids, sources["train"] = _taken(training_rows, usable), _ids(source, usable), source.source
-    validation = None
-    if (
-        reported == "test"
-        and "validation" in sheet.parts
-        and (usable := sheet.parts["validation"] & sheet.usable).any()
-    ):
-        validation = rows.take(usable)
+        extra["train"] = _other_file(options.train, options, task, truth, ("train",))
+    paired = False
+    if options.baseline or options.baseline_score:
+        extra["baseline"], paired = _baseline(test, task, options, truth)
 
-    baseline, paired = None, False
-    if (options.baseline or options.baseline_score) and (task.positive is None or test.score is None):
-        raise InputError(
-            "A comparison needs scores for one class. Pass --score, and --positive if there are many classes."
-        )
-    if (options.baseline or options.baseline_score) and "counted" in sheet.remarks:
-        raise InputError(
-            "A comparison needs single rows, and Spark or DuckDB hands over only counts. Write the rows to Parquet."
-        )
-    if options.baseline:
-        fallback = truth or (
-            Outcomes(sheet.name, sheet.label, sheet.columns.ids, sheet.outcome, sheet.source)
-            if sheet.roles.id
-            else None
-        )
-        source = read_sheet(
-            options.baseline,
-            replace_fields(others, score=options.baseline_score or options.score),
-            None,
-            compared=True,
-            fallback=fallback,
-        )
-        (baseline, paired), sources["baseline"] = (
-            _baseline_file(source, task, options, test, _ids(sheet, chosen)),
-            source.source,
-        )
-    elif options.baseline_score:
-        scores = sheet.columns.numbers["baseline_score"][chosen]
-        scored = ~np.isnan(scores)
-        if not scored.any():
-            raise InputError(f"{sheet.name}: the evaluated rows have no baseline scores. Check --baseline-score.")
-        baseline, paired = _taken(replace(test, score=scores, predicted=None), scored), bool(scored.all())
-
-    test_ids = _ids(sheet, chosen)
+    sources = {"predictions": sheet.source} | ({"truth": truth.source} if truth else {})
     remarks = sheet.remarks + ["training-only"] * (reported == "train")
     remarks += ["one-against-rest"] * (task.positive is not None and len(task.classes) > 2 and not task.conventional)
+    train_ids = extra["train"].ids if "train" in extra else None
     reading = Reading(
-        sources=sources,
+        sources=sources | {name: part.sheet.source for name, part in extra.items() if part.sheet is not sheet},
         columns={"label": [sheet.label]} | sheet.roles.by_role(),
         classes=list(task.classes.values()),
         positive=task.positive_name,
-        held_out=reported in ("test", "validation") or train is not None,
-        validated=validation is not None,
-        skipped=_skipped(sheet, reported),
+        held_out=reported in ("test", "validation") or "train" in extra,
+        validated="validation" in extra,
+        skipped=test.skipped,
         remarks=remarks,
+        skipped_elsewhere=sum(n for part in extra.values() for why, n in part.skipped.items() if why != "no-split"),
         unused_outcomes=sheet.unused_outcomes,
-        shared_ids=0 if train_ids is None or test_ids is None else shared_ids(test_ids, train_ids),
-        cases_hash=hash_of_ids(test_ids) if test_ids is not None and options.model_version else None,
+        shared_ids=0 if train_ids is None or test.ids is None else shared_ids(test.ids, train_ids),
+        cases_hash=hash_of_ids(test.ids) if test.ids is not None and options.model_version else None,
     )
-    return Predictions(reading, test, train, validation, baseline, paired)
+    return Predictions(reading, test.rows, paired=paired, **{name: part.rows for name, part in extra.items()})
 
 
-def _reported_part(sheet: Sheet) -> str | None:
-    return next((part for part in ("test", "validation", "train") if part in sheet.parts), None)
+def _first_of(names: tuple[str, ...], sheet: Sheet) -> str | None:
+    return next((name for name in names if name in sheet.parts), None)
 
 
-def _usable(sheet: Sheet, part: str | None) -> Booleans:
-    usable = sheet.usable if part is None else sheet.usable & sheet.parts[part]
-    if not usable.any():
-        raise InputError(f"{sheet.name} has no {part} rows with both an outcome and a prediction.")
-    return usable
-
-
-def _taken(rows: Rows, chosen: Booleans) -> Rows:
-    return rows if chosen.all() else rows.take(chosen)
-
-
-def _ids(sheet: Sheet, chosen: Booleans) -> Any:
-    return None if sheet.columns.ids is None else sheet.columns.ids.filter(chosen)
-
-
-def _skipped(sheet: Sheet, part: str | None) -> dict[str, float]:
-    """Of the rows that the report would otherwise have covered."""
-    counts = sheet.columns.numbers.get("count")
-    skipped = {}
-    for reason, rows in sheet.dropped.items():
-        rows = rows if part is None or reason == "no-split" else rows & sheet.parts[part]
-        if number := float(rows.sum() if counts is None else np.nan_to_num(counts[rows], nan=1).sum()):
+def _part(sheet: Sheet, rows: Rows, name: str | None) -> Part:
+    chosen = sheet.usable if name is None else sheet.usable & sheet.parts[name]
+    if not chosen.any():
+        raise InputError(f"{sheet.name} has no {name} rows with both an outcome and a prediction.")
+    counts, skipped = sheet.columns.numbers.get("count"), {}
+    for reason, dropped in sheet.dropped.items():
+        dropped = dropped if name is None or reason == "no-split" else dropped & sheet.parts[name]
+        if number := float(dropped.sum() if counts is None else np.nan_to_num(counts[dropped], nan=1).sum()):
             skipped[reason] = number
-    return skipped
+    ids = sheet.columns.ids
+    if chosen.all():
+        return Part(sheet, rows, ids, skipped)
+    return Part(sheet, rows.take(chosen), None if ids is None else ids.filter(chosen), skipped)
 
 
-def _baseline_file(sheet: Sheet, task: Task, options: Options, test: Rows, test_ids: Any) -> tuple[Rows, bool]:
-    """Paired where the baseline scored every evaluated case; its other rows then play no part."""
-    every = rows_of(sheet, task, options)
-    if every.score is None:
-        raise InputError(f"{sheet.name} has no scores to compare with. Name the column with --baseline-score.")
-    chosen = _usable(sheet, _reported_part(sheet))
-    rows, ids = _taken(every, chosen), _ids(sheet, chosen)
-    if ids is None or test_ids is None:
-        return rows, False
-    check_unique(sheet.name, ids)
-    check_unique("the evaluated file", test_ids)
-    positions = positions_in(test_ids, ids)
-    if (positions < 0).any():
-        return rows, False
-    rows = rows.take(positions)
-    if differing := int((rows.outcome != test.outcome).sum()):
+def _other_file(path: Any, options: Options, task: Task, outcomes: Outcomes | None, parts: tuple[str, ...]) -> Part:
+    split = NONE if options.split == NONE else None
+    settings = structs.replace(options, segment=(), baseline_score=None, split=split, sheet=None)
+    sheet = read_sheet(path, settings, None, wants_ids=True, fallback=outcomes)
+    return _part(sheet, rows_of(sheet, task, options), _first_of(parts, sheet))
+
+
+def _baseline(test: Part, task: Task, options: Options, truth: Outcomes | None) -> tuple[Part, bool]:
+    """The baseline's rows, and whether they are the test rows."""
+    sheet = test.sheet
+    if task.positive is None or test.rows.score is None:
+        raise InputError("A comparison needs scores for one class. Pass --score, and --positive with many classes.")
+    if "counted" in sheet.remarks:
         raise InputError(
-            f"{sheet.name} gives another outcome than the evaluated file for {differing:,} of the same ids. "
+            "A comparison needs single rows, and Spark or DuckDB gives only counts. Write them to Parquet."
+        )
+    if not options.baseline:
+        part = _first_of(HELD_OUT_FIRST, sheet)
+        scores = sheet.columns.numbers["baseline_score"][sheet.usable & sheet.parts[part] if part else sheet.usable]
+        scored = ~np.isnan(scores)
+        if not scored.any():
+            raise InputError(f"{sheet.name}: the evaluated rows have no baseline scores. Check --baseline-score.")
+        rows = replace(test.rows, score=scores, predicted=None, segments={}).take(scored)
+        return Part(sheet, rows, None, {"no-score": test.rows.size - rows.size}), bool(scored.all())
+    if truth is None and sheet.roles.id:
+        truth = Outcomes(sheet.name, sheet.label, sheet.columns.ids, sheet.outcome, sheet.source)
+    named = structs.replace(options, score=options.baseline_score or options.score)
+    other = _other_file(options.baseline, named, task, truth, HELD_OUT_FIRST)
+    if other.rows.score is None:
+        raise InputError(f"{other.sheet.name} has no scores to compare with. Name the column with --baseline-score.")
+    return _matched(other, test)
+
+
+def _matched(baseline: Part, test: Part) -> tuple[Part, bool]:
+    """Paired where the baseline scored every evaluated case; its other rows then play no part."""
+    if baseline.ids is None or test.ids is None:
+        return baseline, False
+    for part in (baseline, test):
+        check_unique(part.sheet.name, part.ids)
+    positions = positions_in(test.ids, baseline.ids)
+    if (positions < 0).any():
+        return baseline, False
+    rows = baseline.rows.take(positions)
+    if differing := int((rows.outcome != test.rows.outcome).sum()):
+        raise InputError(
+            f"{baseline.sheet.name} and {test.sheet.name} give different outcomes for {differing:,} of the same ids. "
             "Use the same outcomes; if the ids are only row numbers, drop that column from one file."
         )
-    return replace(test, score=rows.score, predicted=None), True
+    return baseline._replace(rows=replace(test.rows, score=rows.score, predicted=None)), True

@@ -13,7 +13,7 @@ from reportgen.settings import Settings, flag
 
 NONE = "none"
 # Key -> name of the classes in a label column: among its first rows, or (True) among all.
-ClassSource = Callable[[str | None, bool], dict[str, str]]
+ClassSource = Callable[[bool], dict[str, str]]
 
 
 @dataclass
@@ -153,8 +153,8 @@ def settle_scores(table: Table, roles: Roles, label: str, classes_of: ClassSourc
     ]
     if only_classes and settings.score_kind != "confidence":
         return
-    if len(exact) != 1 or class_columns(table, free, classes_of(roles.label, False), label):
-        roles.class_scores = class_columns(table, free, classes_of(roles.label, True), label) if free else {}
+    if len(exact) != 1 or class_columns(table, free, classes_of(False), label):
+        roles.class_scores = class_columns(table, free, classes_of(True), label) if free else {}
     if not roles.class_scores:
         roles.score = _only(table, exact, "the score", "--score") or _likely_score(table, free, roles)
     if not (roles.score or roles.class_scores or roles.predicted):
@@ -194,6 +194,10 @@ def _likely_score(table: Table, free: list[str], roles: Roles) -> str | None:
     if len(shares + hinted) > 1:
         _only(table, list(dict.fromkeys(hinted + shares)), "the score", "--score")
     return None
+
+
+def has_unused_weights(table: Table, roles: Roles) -> bool:
+    return roles.weight is None and any(slug(column) in vocabulary.WEIGHTS for column in roles.free(table))
 
 
 def check_for_counts(table: Table, roles: Roles) -> None:

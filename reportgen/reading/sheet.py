@@ -25,6 +25,7 @@ from reportgen.reading.roles import (
     find_id,
     find_label,
     find_split,
+    has_unused_weights,
     named_roles,
     require_label,
     settle_scores,
@@ -80,42 +81,15 @@ def read_outcomes(path: Path, settings: Settings) -> Outcomes:
 
 
 def read_sheet(
-    data: Any, settings: Settings, truth: Outcomes | None, *, compared: bool, fallback: Outcomes | None = None
+    data: Any, settings: Settings, truth: Outcomes | None, *, wants_ids: bool, fallback: Outcomes | None = None
 ) -> Sheet:
     """Outcomes come from `truth`; or else from the input itself; or else, if it has none, from `fallback`."""
     with open_table(data, settings) as (table, source):
-        roles = named_roles(table, settings, _NAMED)
-        has_label = table.lookup(settings.label) if settings.label else find_label(table, roles) if fallback else None
-        truth = truth or (None if has_label else fallback)
-        if truth is None:
-            roles = named_roles(table, settings, ["label", *_NAMED])
-            roles.label = require_label(table, roles)
-        label = truth.label if truth else str(roles.label)
-        if settings.split is None:
-            roles.split = find_split(table, roles)
-        id_column = roles.id or find_id(table, roles, required=truth is not None)
-        roles.id = id_column
-
-        def classes_of(column: str | None, everywhere: bool) -> dict[str, str]:
-            if truth or column is None:
-                return truth.categories.present() if truth else {}
-            if everywhere:
-                return read_columns(table, Roles(label=column), settings.decimal).categories["label"].present()
-            return {
-                vocabulary.key(text): vocabulary.tidied(text)
-                for text in sorted(set(table.sample(column)))
-                if text.strip()
-            }
-
-        settle_scores(table, roles, label, classes_of, settings)
-        if settings.count is None and settings.weight is None:
-            check_for_counts(table, roles)
-        remarks = (
-            ["unused-weights"]
-            if roles.weight is None and any(vocabulary.slug(c) in vocabulary.WEIGHTS for c in roles.free(table))
-            else []
-        )
-        if not (truth or compared or roles.split) or table.engine:
+        if fallback and not (table.lookup(settings.label) if settings.label else find_label(table, Roles())):
+            truth = fallback
+        roles = _roles(table, settings, truth)
+        remarks = ["unused-weights"] * has_unused_weights(table, roles)
+        if table.engine or not (truth or wants_ids or roles.split):
             roles.id = None
         read_table, read_roles = table, roles
         if table.engine:
@@ -125,14 +99,61 @@ def read_sheet(
         outcome, unmatched, unused = (
             truth.joined(table.name, columns.ids) if truth else (columns.categories["label"], None, 0)
         )
-        usable = np.ones(len(outcome.codes), dtype=bool) if columns.blank is None else ~columns.blank
         parts = parts_of(table.name, roles.split, columns.categories.get("split"), named=settings.split is not None)
         roles.split = roles.split if parts else None
-        sheet = Sheet(table.name, source(), roles, columns, outcome, label, usable, parts, {}, remarks, unused)
-        sheet.remarks += ["totals-row"] * columns.had_totals
+        sheet = Sheet(
+            name=table.name,
+            source=source(),
+            roles=roles,
+            columns=columns,
+            outcome=outcome,
+            label=truth.label if truth else str(roles.label),
+            usable=np.ones(len(outcome.codes), dtype=bool) if columns.blank is None else ~columns.blank,
+            parts=parts,
+            remarks=remarks + ["totals-row"] * columns.had_totals,
+            unused_outcomes=unused,
+        )
         _drop_unusable(sheet, unmatched, settings)
         _check_masses(sheet, read_table, read_roles)
+        if roles.label and settings.positive is None and not table.engine:
+            _check_for_strays(sheet, table)
         return sheet
+
+
+def _roles(table: Table, settings: Settings, truth: Outcomes | None) -> Roles:
+    roles = named_roles(table, settings, _NAMED if truth else ["label", *_NAMED])
+    if truth is None:
+        roles.label = require_label(table, roles)
+    if settings.split is None:
+        roles.split = find_split(table, roles)
+    roles.id = roles.id or find_id(table, roles, required=truth is not None)
+
+    def classes_of(everywhere: bool) -> dict[str, str]:
+        if truth:
+            return truth.categories.present()
+        if everywhere:
+            return read_columns(table, Roles(label=roles.label), settings.decimal).categories["label"].present()
+        texts = sorted(set(table.sample(str(roles.label))))
+        return {vocabulary.key(text): vocabulary.tidied(text) for text in texts if text.strip()}
+
+    settle_scores(table, roles, truth.label if truth else str(roles.label), classes_of, settings)
+    if settings.count is None and settings.weight is None:
+        check_for_counts(table, roles)
+    return roles
+
+
+def _check_for_strays(sheet: Sheet, table: Table) -> None:
+    """Beside one score and a pair such as 0/1, an outcome such as "maybe" is a slip, and its line is worth giving."""
+    if len(sheet.outcome.keys) <= 2 or sheet.roles.score is None:
+        return
+    present = sheet.outcome.take(sheet.usable).present()
+    strays = {key for key in present if vocabulary.polarity(key) is None}
+    rows = sheet.outcome.among(strays) & sheet.usable
+    if {True, False} <= set(map(vocabulary.polarity, present)) and 0 < rows.sum() <= max(1, 0.05 * len(rows)):
+        row, usual = int(np.argmax(rows)), [name for key, name in sorted(present.items()) if key not in strays]
+        value = quoted(sheet.outcome.names[sheet.outcome.codes[row]])
+        problem = f"{value} is not one of {listed(usual)}. Correct it; if it is a class of its own, pass --positive."
+        raise table.bad_cell(row, sheet.label, problem)
 
 
 def _drop_unusable(sheet: Sheet, unmatched: Booleans | None, settings: Settings) -> None:

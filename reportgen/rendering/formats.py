@@ -68,7 +68,11 @@ def given_percent(value: float) -> str:
 
 def _decimal_places(number: Number) -> int:
     width = _width(number)
-    return 2 if width is None else min(max(_places_to_show(width / 2), 2), 3 + max(_places_to_show(abs(_value(number) or 0)), 1))
+    return (
+        2
+        if width is None
+        else min(max(_places_to_show(width / 2), 2), 3 + max(_places_to_show(abs(_value(number) or 0)), 1))
+    )
 
 
 def _decimal(value: float, places: int) -> str:

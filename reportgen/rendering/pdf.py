@@ -49,9 +49,17 @@ def typeset(html: str, attached: Attached | None = None, must_fit: bool = False)
         if attached:
             name, content, created = attached
             dates = {"created": created, "modified": created}
-            attachments.append(weasyprint.Attachment(string=content, name=name, description="The evaluation", relationship="Data", **dates))
+            attachments.append(
+                weasyprint.Attachment(
+                    string=content, name=name, description="The evaluation", relationship="Data", **dates
+                )
+            )
         identifier = hashlib.sha256(html.encode()).hexdigest()[:32].encode()
-        return bytes(document.write_pdf(pdf_variant="pdf/a-3a", pdf_identifier=identifier, attachments=attachments, finisher=_no_smoothing))
+        return bytes(
+            document.write_pdf(
+                pdf_variant="pdf/a-3a", pdf_identifier=identifier, attachments=attachments, finisher=_no_smoothing
+            )
+        )
 
 
 def _laid_out(html: str) -> Any:

@@ -39,7 +39,9 @@ def whole_cells(cells: dict[str, float], total: int) -> dict[str, int]:
         for tp in sorted(near)
     ]
     # A cell with no cases gets none; then the least error wins.
-    return min(options, key=lambda whole: sum((whole[c] - cells[c] * scale) ** 2 * (1 if cells[c] else 100) for c in CELLS))
+    return min(
+        options, key=lambda whole: sum((whole[c] - cells[c] * scale) ** 2 * (1 if cells[c] else 100) for c in CELLS)
+    )
 
 
 def matrix_counts(cells: dict[str, float], fractional: bool) -> dict[str, float]:

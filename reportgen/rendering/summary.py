@@ -49,7 +49,8 @@ def summary_of(evaluation: Evaluation, words: Words) -> Summary:
     findings = [
         finding
         for finding in evaluation.findings
-        if (finding.code, finding.severity) != ("rows-skipped", "note") and (has_rule or finding.code not in _ONLY_WITH_A_RULE)
+        if (finding.code, finding.severity) != ("rows-skipped", "note")
+        and (has_rule or finding.code not in _ONLY_WITH_A_RULE)
     ]
     if verdict.rules_out or verdict.code == "floor-missed":
         # The finding that decides the verdict is the headline, and is not said twice.

@@ -10,11 +10,14 @@ from reportgen.stats.thresholds import best_stop
 FOLDS = 10
 REPEATS = 5
 MOST_STOPS = 1500
+# The choice of threshold varies too. Without this factor, simulated coverage falls to 91%.
+VARIANCE_ALLOWANCE = 1.25
 
 
 def cross_fitted(sweep: Sweep, goal: Formula, chosen: int) -> Tally:
     """Tune on nine tenths of the counts, count the remaining tenth, and add up. Averaged over several splits."""
-    coarse = sweep.merged(np.union1d(sweep.spread_stops(MOST_STOPS), [chosen]))
+    stops = np.union1d(sweep.spread_stops(MOST_STOPS), [chosen])
+    coarse = sweep.merged(stops)
     block = coarse.block()
     generator = np.random.default_rng(SEED)
     flagged = np.zeros(4)
@@ -24,17 +27,14 @@ def cross_fitted(sweep: Sweep, goal: Formula, chosen: int) -> Tally:
         for fold in range(FOLDS):
             tp, fp = (running_total(np.delete(side, fold, axis=0).sum(axis=0)) for side in (pos, neg))
             # Without both classes there is nothing to tune on, and the rule at hand is all there is.
-            stop = (
-                _middle_of_gap(Sweep(coarse.scores, tp, fp, tp, fp), goal)
-                if tp[-1] and fp[-1]
-                else coarse.stop_at(sweep.scores[chosen - 1] if chosen else np.inf)
-            )
+            tunable = tp[-1] > 0 and fp[-1] > 0
+            stop = _middle_of_gap(Sweep(coarse.scores, tp, fp, tp, fp), goal) if tunable else stops.searchsorted(chosen)
             flagged += [side[fold, :stop].sum() for side in (pos, neg, pos_squares, neg_squares)]
     tp, fp, tp_squares, fp_squares = np.minimum(
         flagged / REPEATS, [sweep.positives, sweep.negatives, sweep.tp_squares[-1], sweep.fp_squares[-1]]
     )
     squares = Cells(tp_squares, fp_squares, sweep.tp_squares[-1] - tp_squares, sweep.fp_squares[-1] - fp_squares)
-    return Tally(sweep.completed(tp, fp), squares)
+    return Tally(sweep.completed(tp, fp), Cells(*(VARIANCE_ALLOWANCE * square for square in squares)))
 
 
 def _dealt(totals: Floats, squares: Floats, generator: np.random.Generator) -> tuple[Floats, Floats]:

@@ -71,6 +71,9 @@ def average_precision(sweep: Sweep) -> Estimate:
     """The step sum of precision over recall, with Boyd, Eng and Page's (2013) logit interval."""
     (total,) = sweep.sums(lambda block: [block.pos * block.tp / np.maximum(block.tp + block.fp, 1e-300)])
     value, size = min(float(total / sweep.positives), 1.0), sweep.effective_sizes[0]
+    if sweep.weighted:
+        # Heavily weighted negatives add a variance that this interval does not know of.
+        return Estimate(value)
     if value > 1 - 1e-12:
         return Estimate(value, wilson(1.0, size)[0], 1.0)
     half = Z / math.sqrt(size * value * (1 - value))

@@ -1,0 +1,128 @@
+import shutil
+
+import duckdb
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from pytest import approx
+
+import reportgen
+from reportgen import InputError
+from reportgen.reading import engines
+from tests.gallery import changed, model, noise, stacked
+from tests.support import ANSWER, ROWS, answer_in
+
+ACTUAL, SCORE = (list(column) for column in zip(*ROWS, strict=True))
+COLUMNS = {"actual": ACTUAL, "score": SCORE}
+MATRIX = np.column_stack([1 - np.array(SCORE), SCORE])
+WORDS = ["stay" if not actual else "leave" for actual in ACTUAL]
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        COLUMNS,
+        pd.DataFrame(COLUMNS),
+        pd.DataFrame(COLUMNS).astype({"actual": "category", "score": "Float64"}).assign(junk=[{}, 1] * 4),
+        pd.DataFrame({"actual": [1, "0", True, 0.0, "1", 0, 0, 0], "score": SCORE}),
+        pd.DataFrame(MATRIX).assign(y=ACTUAL),
+        pl.DataFrame(COLUMNS).with_columns(pl.col("actual").cast(pl.String).cast(pl.Categorical)),
+        pl.LazyFrame(COLUMNS).with_columns(pl.col("actual").cast(pl.String)),
+        pa.table(COLUMNS),
+        duckdb.from_arrow(pa.table(COLUMNS)).select("actual, score::decimal(4, 2) as score"),
+    ],
+    ids=lambda frame: type(frame).__module__,
+)
+def test_frames(frame):
+    assert answer_in(reportgen.evaluate(frame).metrics) == ANSWER
+
+
+@pytest.mark.parametrize(
+    "arrays",
+    [
+        {"y_true": ACTUAL, "y_score": SCORE},
+        {"y_true": np.array(ACTUAL, bool), "y_score": MATRIX, "positive": True},
+        {"y_true": pd.Series(ACTUAL), "y_score": MATRIX[:, 1:].astype(np.float32)},
+        {"y_true": pl.Series(ACTUAL), "y_score": MATRIX.tolist()},
+        {"y_true": WORDS, "y_score": MATRIX[:, ::-1], "positive": "leave"},
+        {"y_true": WORDS, "y_score": MATRIX, "positive": "leave", "classes": ["stay", "leave"]},
+        {"y_true": WORDS, "y_score": pd.DataFrame(MATRIX, columns=["stay", "leave"]), "positive": "leave"},
+        {"y_true": [*ACTUAL, None], "y_score": [*SCORE, 0.5]},
+    ],
+)
+def test_arrays(arrays):
+    assert answer_in(reportgen.evaluate(**arrays).metrics) == ANSWER
+
+
+@pytest.mark.parametrize(
+    ("arrays", "message"),
+    [
+        ({"y_true": pd.Series(ACTUAL), "y_score": pd.Series(SCORE)[::-1]}, "indexes"),
+        ({"y_true": ACTUAL, "y_score": SCORE[1:]}, "y_true has 8, y_score has 7"),
+        ({"y_true": WORDS, "y_score": np.full((8, 3), 1 / 3)}, "classes="),
+        ({"y_true": ACTUAL}, "y_score="),
+        ({"y_true": [], "y_score": []}, "no data rows"),
+        ({"data": 3}, "Cannot evaluate"),
+        ({"data": COLUMNS, "treshold": 0.3}, 'Did you mean "threshold"'),
+    ],
+)
+def test_bad_arrays(arrays, message):
+    with pytest.raises(InputError, match=message):
+        reportgen.evaluate(**arrays)
+
+
+@pytest.fixture(scope="module")
+def spark():
+    if not shutil.which("java"):
+        pytest.skip("needs Java")
+    from pyspark.sql import SparkSession
+
+    builder = SparkSession.builder.master("local[1]").config("spark.ui.enabled", "false")
+    session = builder.config("spark.driver.host", "127.0.0.1").config("spark.sql.shuffle.partitions", "1").getOrCreate()
+    yield session
+    session.stop()
+
+
+@pytest.fixture(params=["duckdb", "spark"])
+def in_engine(request, tmp_path):
+    """Writes columns to Parquet, and gives the engine's frame of that file, and the file."""
+
+    def opened(columns):
+        path = tmp_path / "rows.parquet"
+        pd.DataFrame(columns).to_parquet(path)
+        read = duckdb.read_parquet if request.param == "duckdb" else request.getfixturevalue("spark").read.parquet
+        return read(str(path)), path
+
+    return opened
+
+
+@pytest.mark.xdist_group("spark")
+def test_an_engine_gives_the_files_numbers(in_engine):
+    data = stacked("split", train=model(500), test=model(700, seed=1))
+    data = changed(
+        data, score=lambda d: np.where(noise(d) < 0.01, np.nan, d["score"].round(3)), w=lambda d: noise(d, 1)
+    )
+    frame, path = in_engine(data | {"shop.name": np.where(noise(data, 2) < 0.4, "a", "b")})
+    for options in ({"cost_ratio": 0.3}, {"weight": "w"}):
+        found, expected = (reportgen.evaluate(each, segment="shop.name", **options).metrics for each in (frame, path))
+        assert found == approx(expected)
+    with pytest.raises(InputError, match="single rows"):
+        reportgen.evaluate(frame, baseline_score="w")
+
+
+@pytest.mark.xdist_group("spark")
+@pytest.mark.parametrize(
+    "scale", [lambda score: score, lambda score: 1 - score[::-1], lambda score: 100 * np.log(score)]
+)
+def test_rounding_in_the_engine_stays_within_its_stated_bound(in_engine, scale, monkeypatch):
+    monkeypatch.setattr(engines, "MOST_COLLECTED", 70_000)
+    data = changed(model(90_000, 0.002, 2), score=lambda d: scale(d["score"]))
+    frame, path = in_engine(data)
+    report = reportgen.evaluate(frame, optimize="f1")
+    exact = reportgen.evaluate(path, threshold=report.metrics["threshold"]).metrics
+    bound = report.evaluation.results.binary.rounding_error
+    assert abs(report.metrics["auc"] - exact["auc"]) <= bound < 1e-4
+    assert (report.metrics["tp"], report.metrics["fp"]) == (exact["tp"], exact["fp"])
+    assert b"moves the AUC by at most" in report.content(".html")
