@@ -2,7 +2,7 @@
 
 import html
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -19,7 +19,7 @@ from reportgen.evaluation import Evaluation, Evidence, Gate
 from reportgen.flat import flat_metrics
 from reportgen.logo import logo_of
 from reportgen.rendering.document import Document
-from reportgen.settings import LOOK, OPTIONS, Options, Settings, make_options
+from reportgen.settings import LOOK, OPTIONS, Options, Settings, given_values, make_options
 
 ENDINGS = (".html", ".pdf", ".json", ".md")
 PathLike = str | os.PathLike[str]
@@ -74,7 +74,7 @@ class Report:
 
     def content(self, ending: str) -> bytes:
         """The bytes of the file with this ending: ".html", ".pdf", ".json" or ".md"."""
-        writers = {
+        writers: dict[str, Callable[[], bytes]] = {
             ".html": lambda: self.document.page("screen").encode(),
             ".pdf": self.document.pdf,
             ".json": lambda: saved.encode(self.evaluation),
@@ -140,7 +140,8 @@ class Report:
     def _repr_html_(self) -> str:
         """In a frame of its own, so that neither the notebook's style nor the report's reaches the other."""
         page = html.escape(self.content(".html").decode())
-        return f'<iframe title="Model evaluation" sandbox="allow-scripts" style="width:100%;height:900px;border:0" srcdoc="{page}"></iframe>'
+        style = "width:100%;height:900px;border:0"
+        return f'<iframe title="Model evaluation" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
 
     def __repr__(self) -> str:
         return f"<Report: {self.verdict}>"
@@ -196,19 +197,20 @@ def load(path: PathLike, *, config: PathLike | None = None, **look: Any) -> Repo
 
     `look` takes the options for words and look, such as `sections="verdict"`. The numbers cannot be changed.
     """
+    look = {name: value for name, value in look.items() if value is not None}
     options, source = make_options(look, config), Path(path).expanduser()
     if others := [name for name in look if OPTIONS[name.replace("-", "_")].help.group != LOOK]:
         raise InputError(
             f"A saved evaluation can only be given another look, not {listed(others)}. Evaluate the predictions again."
         )
-    evaluation, defaults = saved.read_saved(source), Options()
+    evaluation = saved.read_saved(source)
+    # A settings file describes the next run, so its model and version are not this evaluation's.
+    named = {name for name in given_values(look, config) if name in look or name not in ("model", "model_version")}
     changes = {
         name: getattr(options, name)
-        for name in Settings.__struct_fields__
+        for name in named & set(Settings.__struct_fields__)
         if OPTIONS[name].help.group == LOOK
-        and name not in ("model", "model_version")
-        and (look.get(name) is not None or getattr(options, name) != getattr(defaults, name))
-    } | {name: getattr(options, name) for name in ("model", "model_version") if look.get(name) is not None}
+    }
     settings = msgspec.structs.replace(evaluation.settings, **changes)
     evaluation = msgspec.structs.replace(evaluation, settings=settings, logo=logo_of(options.logo) or evaluation.logo)
     stored = [source / name for name in ARCHIVED] if source.is_dir() else [source]

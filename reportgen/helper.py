@@ -1,12 +1,11 @@
 """Runs a function in a second process, which loads its library while this one reads the predictions."""
 
 import importlib
+import io
 import multiprocessing
-import os
 import signal
-import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stdout, suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -15,7 +14,7 @@ def _serve(connection: Connection, parents_end: Connection, library: str, module
     parents_end.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # Whatever goes wrong here goes wrong again in the main process, which reports it.
-    with suppress(Exception, KeyboardInterrupt), open(os.devnull, "w") as sys.stdout:
+    with suppress(Exception, KeyboardInterrupt), redirect_stdout(io.StringIO()):
         importlib.import_module(library)
         function = getattr(importlib.import_module(module), name)
         while True:

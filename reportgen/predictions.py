@@ -48,7 +48,7 @@ class Rows:
             name: Grouping(values.codes[chosen], values.names) if isinstance(values, Grouping) else values[chosen]
             for name, values in self.segments.items()
         }
-        return replace(self, **arrays, segments=segments)  # type: ignore[arg-type]
+        return replace(self, **arrays, segments=segments)
 
 
 @dataclass(frozen=True)

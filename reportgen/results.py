@@ -22,6 +22,12 @@ class Estimate(Record, frozen=True):
         """The value for arithmetic: NaN where undefined, which fails every comparison."""
         return float("nan") if self.value is None else self.value
 
+    def rescaled(self, factor: float, offset: float) -> "Estimate":
+        value, low, high = (
+            None if each is None else each * factor + offset for each in (self.value, self.low, self.high)
+        )
+        return Estimate(value, low, high, self.reason)
+
     @property
     def bounds(self) -> tuple[float, float]:
         return (float("nan"), float("nan")) if self.low is None or self.high is None else (self.low, self.high)

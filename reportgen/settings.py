@@ -157,7 +157,6 @@ _NEEDS = {
     "action_cost": ["case_value"],
     "case_value": ["action_cost"],
     "success_rate": ["action_cost", "case_value"],
-    "archive": ["model", "model_version"],
 }
 _PERCENTAGES = {"threshold", "min_recall", "min_precision", "success_rate", "prevalence"}
 BINARY_ONLY = [name for kind in _DECISIONS + _COST_KINDS for name in kind] + ["prevalence", "population"]
@@ -169,8 +168,8 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def make_options(given: Mapping[str, Any], config: str | os.PathLike[str] | None = None) -> Options:
-    """Check the given values, laid over those of the settings file."""
+def given_values(given: Mapping[str, Any], config: str | os.PathLike[str] | None) -> dict[str, Any]:
+    """The given values, each checked, laid over those of the settings file."""
     values = _checked(given)
     if config is not None:
         stored = _read_config(Path(config))
@@ -180,6 +179,11 @@ def make_options(given: Mapping[str, Any], config: str | os.PathLike[str] | None
                 replaced = {name for kind in alternatives if kind not in chosen for name in kind}
                 stored = {name: value for name, value in stored.items() if name not in replaced}
         values = stored | values
+    return values
+
+
+def make_options(given: Mapping[str, Any], config: str | os.PathLike[str] | None = None) -> Options:
+    values = given_values(given, config)
     for alternatives in (_DECISIONS, _COST_KINDS):
         if len(chosen := list(_used(alternatives, values))) > 1:
             flags = " and ".join(flag(next(name for name in kind if name in values)) for kind in chosen)

@@ -55,7 +55,8 @@ def metric_weights(text: str) -> dict[str, float]:
         name = ALIASES.get(name, name)
         if name not in METRICS:
             raise InputError(
-                f"--optimize needs a metric that depends on the threshold, not {quoted(written)}. {suggestion(name, METRICS)}"
+                f"--optimize needs a metric that depends on the threshold, not {quoted(written)}. "
+                f"{suggestion(name, METRICS)}"
             )
         if name in weights or not 0 < (number := _number(weight or "1")) < 1e15:
             raise InputError(f"--optimize needs each metric once, with a weight above 0, not {quoted(part)}.")

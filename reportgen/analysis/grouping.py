@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from reportgen.predictions import Grouping, Rows
-from reportgen.stats.arrays import Floats
+from reportgen.stats.arrays import Floats, Integers
 from reportgen.stats.thresholds import shortest_between
 
 FEWEST_ROWS = 10
@@ -35,7 +35,7 @@ def groups_of(rows: Rows, column: str) -> Iterator[tuple[str, Rows]]:
             yield labels[index] + "*" * labels[:index].count(labels[index]), members
 
 
-def _kept(sizes: Floats) -> list[int]:
+def _kept(sizes: Floats | Integers) -> list[int]:
     """The values that stand alone. A pool that is too small takes in the smallest of them, if that is small too."""
     by_size = [int(code) for code in np.argsort(-sizes, kind="stable")[:MOST_GROUPS] if sizes[code] >= FEWEST_ROWS]
     if 0 < sizes.sum() - sizes[by_size].sum() < FEWEST_ROWS and by_size and sizes[by_size[-1]] < ABSORBED_BELOW:

@@ -1,6 +1,7 @@
 """What a decision is worth, and how far the costs could be off before the advice changes."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -82,7 +83,7 @@ def _ratios_that_keep(bench: Bench, payoff: Payoff, threshold: float) -> tuple[f
 def _edge(start: float, direction: int, holds: Callable[[float], bool]) -> float:
     """Walks outwards in small steps first, as the condition may hold again further out."""
     steps = start + direction * np.linspace(0, np.log(FURTHEST_FACTOR), 200)
-    for inside, outside in zip(steps, steps[1:], strict=False):
+    for inside, outside in pairwise(steps):
         if not holds(outside):
             return float(np.exp(boundary(inside, outside, holds)))
     return 0.0 if direction < 0 else np.inf

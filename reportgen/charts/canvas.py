@@ -150,7 +150,9 @@ class Canvas:
         if self._labels:
             self._draw_labels()
         drawn = io.StringIO()
-        FigureCanvasSVG(self._figure).print_svg(drawn, metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
+        # Not savefig, which would lay the figure out twice.
+        backend: Any = FigureCanvasSVG(self._figure)
+        backend.print_svg(drawn, metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
         frame = self._frame
         plot = f"{frame.x0:g} {self._size[1] - frame.y0:g} {frame.width:g} {frame.height:g}"
         return _inlined(drawn.getvalue(), {"id": f"chart-{name}", "data-plot": plot}, description)

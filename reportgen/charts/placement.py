@@ -35,14 +35,14 @@ class Placer:
         self._taken: list[Floats] = []
 
     def _within(self, points: Floats) -> Floats:
-        return points[((points >= -1) & (points <= self._size + 1)).all(axis=1)]
+        return np.asarray(points[((points >= -1) & (points <= self._size + 1)).all(axis=1)])
 
     def _summed(self, traces: list[Floats]) -> Floats:
         """A summed-area table of the inked points, which makes the ink in any box four look-ups."""
         grid = np.zeros(self._size + 2, dtype=np.int32)
         for trace in traces:
             grid[tuple((np.clip(trace, 0, self._size).astype(int) + 1).T)] = 1
-        return grid.cumsum(axis=0, dtype=np.int32).cumsum(axis=1, dtype=np.int32)  # type: ignore[return-value]
+        return grid.cumsum(axis=0, dtype=np.int32).cumsum(axis=1, dtype=np.int32)
 
     def _ink_in(self, table: Floats, low: Floats, high: Floats) -> Floats:
         (x0, y0), (x1, y1) = (np.clip(edge, 0, self._size + 1).astype(int).T for edge in (low, high + 1))

@@ -25,18 +25,15 @@ _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IG
 
 
 def version_folder(root: Path, model: str | None, version: str | None) -> Path:
+    if model is None or version is None:
+        raise InputError("An archive needs --model and --model-version, which name the folders.")
     for option, name in (("--model", model), ("--model-version", version)):
-        if (
-            name is None
-            or not _FOLDER_NAME.fullmatch(name)
-            or _RESERVED_ON_WINDOWS.fullmatch(name)
-            or len(name.encode()) > 200
-        ):
+        if not _FOLDER_NAME.fullmatch(name) or _RESERVED_ON_WINDOWS.fullmatch(name) or len(name.encode()) > 200:
             raise InputError(
-                f"In an archive, {option} names a folder, and {quoted(name or '')} cannot. Use up to 100 letters, "
+                f"In an archive, {option} names a folder, and {quoted(name)} cannot. Use up to 100 letters, "
                 "digits, spaces, dots, hyphens and underscores, starting and ending with a letter or digit."
             )
-    return root / str(model) / str(version)
+    return root / model / version
 
 
 def store(root: Path, evaluation: Evaluation, content_of: Callable[[str], bytes]) -> tuple[Path, bool]:
@@ -78,7 +75,8 @@ def _already_stored(folder: Path, evaluation: Evaluation) -> bool:
         return False
     if problems := changed_files(folder):
         raise InputError(
-            f"{folder} exists but is not an intact version: {problems[0]} It stays as it is; use another --model-version."
+            f"{folder} exists but is not an intact version: {problems[0]} It stays as it is; "
+            "use another --model-version."
         )
     if changes := list(differences(_identity(read_saved(folder)), _identity(evaluation))):
         raise InputError(
@@ -89,7 +87,7 @@ def _already_stored(folder: Path, evaluation: Evaluation) -> bool:
 
 
 def _identity(evaluation: Evaluation) -> dict[str, Any]:
-    """What makes two evaluations the same one: not when, with which release or under which file names they were made."""
+    """What makes two evaluations the same: not when, with which release or from which file names they were made."""
     parts: dict[str, Any] = msgspec.to_builtins(evaluation)
     sources = parts["reading"].pop("sources")
     hashes = {f"hash of the {role} file": source.get("sha256") for role, source in sources.items()}

@@ -1,6 +1,8 @@
 """One page across a model's archived versions."""
 
 import os
+from datetime import datetime
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
@@ -18,20 +20,23 @@ from reportgen.rendering.environment import environment_for, template_errors
 from reportgen.rendering.formats import Formats
 from reportgen.results import Estimate, Metrics
 from reportgen.saved import read_saved
+from reportgen.settings import Settings
 
 BINARY_TRENDS = ("auc", "average_precision", "recall", "precision")
 MULTICLASS_TRENDS = ("accuracy", "balanced_accuracy", "macro_f1", "auc")
 
 
 class Version(NamedTuple):
-    name: str
-    link: str
-    created: str
+    """The little of an evaluation that the page needs: hundreds of whole ones would fill the memory."""
+
+    folder: Path
+    created: datetime
+    settings: Settings
     metrics: Metrics
     verdict: str
     gates: list[Gate]
-    # Versions with the same number were tested on data that cannot be told apart.
-    test_set: int
+    # Versions in which this is equal were tested on data that cannot be told apart.
+    test_set: tuple[object, ...]
 
 
 def _version_folders(folder: Path) -> list[Path]:
@@ -58,66 +63,43 @@ def _test_set(evaluation: Evaluation) -> tuple[object, ...]:
     )
 
 
+def _version(folder: Path) -> Version:
+    progress.stage(f"Reading {folder.name}")
+    saved = read_saved(folder)
+    metrics = saved.results.test.metrics
+    return Version(folder, saved.created, saved.settings, metrics, saved.verdict.code, saved.gates, _test_set(saved))
+
+
 def history_page(folder: Path, output: Path, overrides: Path | None, medium: str) -> str:
     from reportgen.charts.figures import trend
 
-    stored, damaged = [], []
-    for version in _version_folders(folder):
-        progress.stage(f"Reading {version.name}")
-        if changed_files(version):
-            damaged.append(version.name)
-            continue
-        evaluation = read_saved(version)
-        # The curves of hundreds of versions need not stay in memory.
-        order = (evaluation.created, natural_order(version.name))
-        stored.append(
-            (
-                order,
-                version,
-                evaluation.results.test.metrics,
-                evaluation.verdict.code,
-                evaluation.gates,
-                _test_set(evaluation),
-                evaluation.settings,
-            )
-        )
-    if not stored:
+    folders = _version_folders(folder)
+    damaged = sorted(each.name for each in folders if changed_files(each))
+    versions = [_version(each) for each in folders if each.name not in damaged]
+    if not versions:
         raise InputError(f"No version in {folder} is intact. Run `reportgen verify` on one to see what changed.")
-    stored.sort(key=lambda entry: entry[0])
-    sets = {key: number for number, key in enumerate(dict.fromkeys(entry[5] for entry in stored), 1)}
-    versions = [
-        Version(
-            path.name, _link(path / "report.html", output), f"{order[0]:%Y-%m-%d}", metrics, verdict, gates, sets[key]
-        )
-        for order, path, metrics, verdict, gates, key, _ in stored
-    ]
-    settings = stored[-1][6]
-    measures = MULTICLASS_TRENDS if "classes" in versions[-1].metrics else BINARY_TRENDS
-    measures = tuple(
-        name for name in measures if any(v.metrics.get(name, Estimate()).value is not None for v in versions)
-    )  # type: ignore[assignment]
-    breaks = [index for index in range(1, len(versions)) if versions[index].test_set != versions[index - 1].test_set]
+    versions.sort(key=lambda version: (version.created, natural_order(version.folder.name)))
+    test_sets = list(dict.fromkeys(version.test_set for version in versions))
+    breaks = [index for index, (old, new) in enumerate(pairwise(versions), 1) if old.test_set != new.test_set]
+    latest = versions[-1]
+    trends = {
+        name: [version.metrics.get(name, Estimate()) for version in versions]
+        for name in (MULTICLASS_TRENDS if "classes" in latest.metrics else BINARY_TRENDS)
+    }
     with template_errors(overrides):
-        look = shared_look(settings.colour, settings.paper, overrides, medium)
-
-        def chart(measure: str, description: str) -> Markup:
-            estimates = [version.metrics.get(measure, Estimate()) for version in versions]
-            return Markup(trend(measure, estimates, breaks, description, look["accent"]))
-
-        return (
-            environment_for(overrides, html=True)
-            .get_template("history.html")
-            .render(
-                look,
-                model=stored[-1][1].parent.name,
-                versions=versions,
-                test_sets=len(sets),
-                by_ids=all(key[0] for key in sets),
-                damaged=sorted(damaged),
-                measures=measures,
-                chart=chart,
-                formats=Formats(),
-            )
+        look = shared_look(latest.settings.colour, latest.settings.paper, overrides, medium)
+        template = environment_for(overrides, html=True).get_template("history.html")
+        return template.render(
+            look,
+            model=latest.folder.resolve().parent.name,
+            versions=versions,
+            test_sets=test_sets,
+            by_ids=all(test_set[0] for test_set in test_sets),
+            damaged=damaged,
+            measures=[name for name, estimates in trends.items() if any(e.value is not None for e in estimates)],
+            chart=lambda name, text: Markup(trend(name, trends[name], breaks, text, look["accent"])),
+            link=lambda version: _link(version.folder / "report.html", output),
+            formats=Formats(),
         )
 
 

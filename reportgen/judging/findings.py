@@ -64,11 +64,8 @@ class Facts(NamedTuple):
         """The measure that tells the model from guessing, and that measure on the AUC's scale."""
         if self.results.multiclass:
             chance = self.results.multiclass.guessing["accuracy"] or 0
-            accuracy = self("accuracy")
-            scaled = (
-                CHANCE + (1 - CHANCE) * (value - chance) / (1 - chance) for value in (accuracy.number, *accuracy.bounds)
-            )
-            return "accuracy", Estimate(*scaled) if chance < 1 else Estimate()
+            factor = (1 - CHANCE) / (1 - chance) if chance < 1 else 0
+            return "accuracy", self("accuracy").rescaled(factor, CHANCE - factor * chance)
         name = "auc" if self("auc").value is not None else "balanced_accuracy"
         return name, self(name)
 

@@ -189,11 +189,10 @@ class CategoryReader:
         indices = encoded.indices.to_numpy()
         codes = []
         for index, text in enumerate(as_text(encoded.dictionary)):
-            if text not in self._code_of_text:
-                if problem := self._add(text):
-                    raise BadCell(int(np.argmax(indices == index)), problem)
+            if text not in self._code_of_text and (problem := self._add(text)):
+                raise BadCell(int(np.argmax(indices == index)), problem)
             codes.append(self._code_of_text[text])
-        return np.array(codes, dtype=np.min_scalar_type(-len(self._names) - 1))[indices]
+        return np.asarray(np.array(codes, dtype=np.min_scalar_type(-len(self._names) - 1))[indices])
 
     def _add(self, text: str) -> str | None:
         if len(text) > limits.NAME_CHARACTERS:

@@ -70,7 +70,8 @@ def settle(sheet: Sheet, positive: str | None) -> Task:
     names = listed(classes.values())
     if len(classes) <= 2:
         raise InputError(
-            f"{sheet.name}: which outcome does the model look for? {quoted(sheet.label)} holds {names}. Name it with --positive."
+            f"{sheet.name}: which outcome does the model look for? {quoted(sheet.label)} holds {names}. "
+            "Name it with --positive."
         )
     if not (len(sheet.roles.class_scores) > 1 or (sheet.roles.predicted and not are_conventional(_predicted(sheet)))):
         raise InputError(
@@ -99,8 +100,10 @@ def _all_classes(sheet: Sheet, observed: dict[str, str]) -> dict[str, str]:
             and (unrelated or (are_conventional(set(observed)) and len(observed) > 1))
         ):
             raise InputError(
-                f"{sheet.name}: {quoted(sheet.roles.predicted)} holds {listed(more[each] for each in strangers)}, but the "
-                f"outcomes are {listed(observed.values())}. Use the same names in both. If these are scores, pass --score."
+                f"{sheet.name}: {quoted(sheet.roles.predicted)} holds {listed(more[each] for each in strangers)}, "
+                "but the "
+                f"outcomes are {listed(observed.values())}. Use the same names in both. If these are scores, "
+                "pass --score."
             )
     if are_conventional({*observed, *more}):
         more = {each: name for each, name in more.items() if polarity(each) not in map(polarity, observed)}
@@ -126,5 +129,6 @@ def _named(sheet: Sheet, classes: dict[str, str], observed: dict[str, str], posi
     if len(classes) == 1 and wanted and not are_conventional(set(observed)):
         return Task(classes, wanted, vocabulary.tidied(positive))
     raise InputError(
-        f"{sheet.name}: --positive {quoted(positive)} is not in {quoted(sheet.label)}. {suggestion(positive, classes.values())}"
+        f"{sheet.name}: --positive {quoted(positive)} is not in {quoted(sheet.label)}. "
+        f"{suggestion(positive, classes.values())}"
     )

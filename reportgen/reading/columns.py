@@ -65,7 +65,7 @@ def read_columns(table: Table, roles: Roles, decimal: Decimal | None) -> Columns
     def reader(role: str, column: str) -> Callable[[Any], Any]:
         if role == "id":
             return to_ids
-        if role == "segment" and not _is_measurement(table, column):
+        if role == "segment" and not _are_measurements(table.sample(column)):
             return CategoryReader(limits.SEGMENT_VALUES, _TOO_MANY_SEGMENTS)
         if role in _NUMBER_CHECKS:
             return partial(_checked_numbers, role, decimal or decimal_mark(table.sample(column)) or shared)
@@ -95,7 +95,7 @@ def read_columns(table: Table, roles: Roles, decimal: Decimal | None) -> Columns
         result.blank = np.concatenate(blanks)
     class_of = {column: name for name, column in roles.class_scores.items()}
     for (role, column), read, collected in zip(wanted, readers, parts, strict=True):
-        values = pa.chunked_array(collected) if role == "id" else np.concatenate(collected)
+        values: Any = pa.chunked_array(collected) if role == "id" else np.concatenate(collected)
         collected.clear()
         values = read.finish(values) if isinstance(read, CategoryReader) else values
         if role == "id":
@@ -104,8 +104,10 @@ def read_columns(table: Table, roles: Roles, decimal: Decimal | None) -> Columns
             result.segments[column] = _as_segment(values)
         elif role == "class_scores":
             result.class_scores[class_of[column]] = values
+        elif isinstance(values, Categories):
+            result.categories[role] = values
         else:
-            (result.categories if isinstance(values, Categories) else result.numbers)[role] = values
+            result.numbers[role] = values
     pa.default_memory_pool().release_unused()
     return result
 
@@ -144,17 +146,15 @@ def _without_totals(batch: Batch, result: Columns) -> Batch:
             row = length - len(tail) + marked[0]
             # Only notes may follow: a row with two filled cells could be a prediction.
             after = sum(1 - _empty(column[row + 1 :]).to_numpy(zero_copy_only=False) for column in batch)
-            if not (after > 1).any():
+            if not np.any(after > 1):
                 result.had_totals = True
                 return [column[:row] for column in batch]
     return batch
 
 
+_FINITE = (lambda values: np.abs(values) > 1e300, "is infinite or too large. Replace it with a finite number.")
 _NUMBER_CHECKS: dict[str, list[tuple[Callable[[Floats], Booleans], str]]] = {
-    **dict.fromkeys(
-        ["score", "class_scores", "baseline_score", "segment"],
-        [(lambda values: np.abs(values) > 1e300, "is infinite or too large. Replace it with a finite number.")],
-    ),
+    **{role: [_FINITE] for role in ("score", "class_scores", "baseline_score", "segment")},
     "count": [
         (lambda values: values < 0, "is negative, and a count cannot be."),
         (lambda values: values > limits.TOTAL_WEIGHT, f"is past the limit of {limits.TOTAL_WEIGHT:.0e} cases."),
@@ -180,21 +180,20 @@ def _checked_numbers(role: str, decimal: Decimal | None, array: Any) -> Floats:
     return values
 
 
-def _is_measurement(table: Table, column: str) -> bool:
+def _are_measurements(texts: list[str]) -> bool:
     """Codes with leading zeros, such as postcodes, are names."""
-    present = [text for text in table.sample(column) if vocabulary.key(text) not in vocabulary.MISSING]
-    numbers = table.sample_numbers(column) or []
-    coded = any(re.match(r"0\d", text) for text in present)
-    return len(numbers) == len(present) and len(set(numbers)) > MOST_UNBINNED_VALUES and not coded
+    if len(set(texts)) <= MOST_UNBINNED_VALUES or any(re.match(r"0\d", text) for text in texts):
+        return False
+    try:
+        numbers = to_numbers(pa.array(texts), decimal_mark(texts) or "point")
+    except BadCell:
+        return False
+    return len(np.unique(numbers[np.isfinite(numbers)])) > MOST_UNBINNED_VALUES and not np.isinf(numbers).any()
 
 
 def _as_segment(values: Categories | Floats) -> Categories | Floats:
     """A sorted file can hide from its first rows that a column is a measurement."""
-    if isinstance(values, Categories) and len(set(values.keys) - vocabulary.MISSING) > MOST_UNBINNED_VALUES:
-        if not any(re.match(r"0\d", name) for name in values.names):
-            try:
-                numbers = to_numbers(pa.array(values.names), decimal_mark(values.names))
-            except BadCell:
-                return values
-            return np.asarray(values.mapped(list(numbers), np.nan, np.float64))
-    return values
+    if not isinstance(values, Categories) or not _are_measurements(values.names):
+        return values
+    numbers = to_numbers(pa.array(values.names), decimal_mark(values.names) or "point")
+    return np.asarray(values.mapped(list(numbers), np.nan, np.float64))

@@ -71,7 +71,8 @@ class Engine:
         for column in scores:
             if not schema[names[column]].is_numeric():
                 raise InputError(
-                    f"The column {quoted(column)} must be numeric. Cast it in the engine; for a Spark vector use vector_to_array(...)[1]."
+                    f"The column {quoted(column)} must be numeric. Cast it in the engine; "
+                    "for a Spark vector use vector_to_array(...)[1]."
                 )
         frame, sums = self._with_masses(table, roles)
         frame = frame.with_columns(nw.col(names[column]).cast(nw.Float64).fill_nan(None) for column in scores)
@@ -127,7 +128,8 @@ class Engine:
             if max(_tied_share(counts, name, label, mass) for name in scores) / 2 < MOST_AUC_ERROR / 2:
                 return counts
         raise InputError(
-            f"Even with rounded scores there are over {MOST_COLLECTED:,} groups to collect, or too many ties. Use fewer "
+            f"Even with rounded scores there are over {MOST_COLLECTED:,} groups to collect, or too many ties. "
+            "Use fewer "
             "segments, group numeric ones into ranges in the engine, or write the rows to Parquet."
         )
 

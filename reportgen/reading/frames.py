@@ -116,7 +116,7 @@ def open_arrays(arrays: Arrays) -> Table:
 
 
 def _class_order(arrays: Arrays, width: int) -> list[str]:
-    """The classes of a `predict_proba` matrix: as given, or as its columns are named, or sorted as scikit-learn has them."""
+    """A `predict_proba` matrix's classes: as given, as its columns are named, or sorted as scikit-learn has them."""
     outcomes = _arrow(arrays.y_true)
     observed = sorted(value for value in outcomes.unique().to_pylist() if vocabulary.key(cell_text(value)))
     keys = {vocabulary.key(cell_text(value)) for value in observed}

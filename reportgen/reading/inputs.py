@@ -36,7 +36,7 @@ def read_predictions(data: Any, options: Options) -> Predictions:
     rows = rows_of(sheet, task, options)
     reported = _first_of(HELD_OUT_FIRST, sheet)
     test = _part(sheet, rows, reported)
-    extra = {
+    extra: dict[str, Part] = {
         name: _part(sheet, rows, name)
         for name in ("train", "validation")
         if name != reported and name in sheet.parts and (sheet.parts[name] & sheet.usable).any()

@@ -19,7 +19,8 @@ def rows_of(sheet: Sheet, task: Task, settings: Settings) -> Rows:
     strangers = [name for key, name in sheet.outcome.take(sheet.usable).present().items() if not task.knows(key)]
     if strangers and (task.positive is None or len({*task.classes, task.positive}) == 2) and len(task.classes) > 1:
         raise InputError(
-            f"{sheet.name} has the outcomes {listed(strangers)}, but the evaluated file has {listed(task.classes.values())}. "
+            f"{sheet.name} has the outcomes {listed(strangers)}, but the evaluated file has "
+            f"{listed(task.classes.values())}. "
             "Use the same names in both."
         )
     outcome, score, predicted = _multiclass(sheet, task) if task.positive is None else _binary(sheet, task, settings)
@@ -48,7 +49,8 @@ def _masses(sheet: Sheet) -> tuple[Floats | None, Floats | None, Floats | None]:
     for values in (count, weight):
         if values is not None and not 1 / limits.TOTAL_WEIGHT <= values.sum() <= limits.TOTAL_WEIGHT:
             raise InputError(
-                f"{sheet.name}: the counts or weights add up to {values.sum():.3g}; the limits are 1e-15 and 1e15. Rescale them."
+                f"{sheet.name}: the counts or weights add up to {values.sum():.3g}; the limits are 1e-15 and 1e15. "
+                "Rescale them."
             )
     if weight is None or squares is None:
         return count, None, None
@@ -59,7 +61,7 @@ def _masses(sheet: Sheet) -> tuple[Floats | None, Floats | None, Floats | None]:
 
 
 def _predicted(sheet: Sheet, task: Task) -> Categories | None:
-    """The file's own predicted classes, unless a score can do the job and they are incomplete or in other terms."""
+    """The file's own predicted classes, unless there is a score and they are incomplete or in other terms."""
     values = sheet.columns.categories.get("predicted")
     if values is None:
         return None
@@ -130,12 +132,13 @@ def _check_all_scored(sheet: Sheet, task: Task, has_positive: bool) -> None:
 
 
 def _is_confidence(sheet: Sheet, score: Floats, predicted: Booleans | None, settings: Settings) -> bool:
-    """Whether the score belongs to the predicted class: then the predictions follow a threshold only once it is turned."""
+    """Whether the score is the predicted class's: then the predictions follow a threshold only once it is turned."""
     score = score[sheet.usable] if predicted is not None or settings.score_kind else score
     within = not ((score < 0) | (score > 1)).any()
     if settings.score_kind in ("probability", "confidence") and not within:
         raise InputError(
-            f"{sheet.name}: {quoted(sheet.roles.score)} has values outside 0 to 1, so it is not a {settings.score_kind}."
+            f"{sheet.name}: {quoted(sheet.roles.score)} has values outside 0 to 1, "
+            f"so it is not a {settings.score_kind}."
         )
     if settings.score_kind:
         return settings.score_kind == "confidence"
@@ -163,7 +166,8 @@ def _follows(score: Floats, predicted: Booleans) -> bool:
 
 def _ambiguous(sheet: Sheet) -> InputError:
     return InputError(
-        f"{sheet.name}: no value of {quoted(sheet.roles.score)} is under 0.5, so it may be the confidence in the predicted "
+        f"{sheet.name}: no value of {quoted(sheet.roles.score)} is under 0.5, "
+        "so it may be the confidence in the predicted "
         "class. If so, pass --score-kind confidence and --predicted; if not, pass --score-kind probability."
     )
 

@@ -87,7 +87,7 @@ class Words:
 
     def __init__(self, evaluation: Evaluation, overrides: Path | None) -> None:
         self.environment = environment_for(overrides, html=False)
-        self.context = _context(evaluation) | {"words": self}
+        self.context: dict[str, Any] = _context(evaluation) | {"words": self}
         self._overrides = overrides
         self._found: dict[str, Any] = {}
 

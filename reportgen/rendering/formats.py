@@ -196,7 +196,7 @@ class Formats:
 
     def show(self, number: Number, form: str) -> str:
         forms = {"percent": percent, "per_hundred": per_hundred, "decimal": decimal, "times": times}
-        return (forms | {"money": self.money, "count": self.count})[form](number)  # type: ignore[operator,no-any-return]
+        return (forms | {"money": self.money, "count": self.count})[form](number)
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,7 @@ def matrix_counts(cells: dict[str, float], fractional: bool) -> dict[str, float]
 
 def pictures_of(metrics: Metrics, always_scale: bool) -> list[Picture]:
     prevalence = metrics["prevalence"].number
-    views = {"cases": CELLS}
+    views: dict[str, tuple[str, ...]] = {"cases": CELLS}
     if 0 < prevalence < RAREST_DRAWN:
         views = {"flagged": ("tp", "fp"), "positives": ("tp", "fn")}
     elif 1 - RAREST_DRAWN < prevalence < 1:

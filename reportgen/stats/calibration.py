@@ -1,6 +1,7 @@
 """Whether scores can be read as probabilities, and what acting on them as such is worth."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import groupby
 
@@ -35,7 +36,7 @@ def losses(sweep: Sweep) -> Metrics:
         return sums
 
     squares = sweep.tp_squares[-1] + sweep.fp_squares[-1]
-    brier, log_loss = (mean_loss(*sums, sweep.total, squares) for sums in sweep.sums(terms).reshape(2, 3))
+    brier, log_loss = (mean_loss(sums, sweep.total, squares) for sums in sweep.sums(terms).reshape(2, 3))
     return {"brier": _capped(brier, 1.0), "log_loss": log_loss}
 
 
@@ -43,8 +44,9 @@ def _capped(estimate: Estimate, highest: float) -> Estimate:
     return Estimate(estimate.value, estimate.low, None if estimate.high is None else min(estimate.high, highest))
 
 
-def mean_loss(total_loss: float, first: float, second: float, total: float, squares: float) -> Estimate:
-    """From Σw·x, Σw²·x, Σw²·x², Σw and Σw². The interval is on the log scale, as losses are skewed."""
+def mean_loss(sums: Iterable[float], total: float, squares: float) -> Estimate:
+    """From (Σw·x, Σw²·x, Σw²·x²), Σw and Σw². The interval is on the log scale, as losses are skewed."""
+    total_loss, first, second = sums
     mean = float(total_loss / total)
     variance = max(second - 2 * mean * first + mean**2 * squares, 0) / total**2
     if mean == 0 or variance <= (1e-7 * mean) ** 2:

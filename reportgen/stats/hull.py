@@ -27,6 +27,6 @@ def _without_dents(tp: Floats, fp: Floats, stops: Integers) -> Integers:
         pos, neg = np.diff(tp[stops]), np.diff(fp[stops])
         kept = stops[np.concatenate([[True], pos[:-1] * neg[1:] > pos[1:] * neg[:-1], [True]])]
         if len(kept) > 0.9 * len(stops):
-            return kept
+            return np.asarray(kept)
         stops = kept
     return stops

@@ -53,7 +53,7 @@ def cell_draws(cells: Floats, squares: Floats, typical_weights: Floats, prior: N
     """
     weight = np.nan_to_num(np.where((cells > 0) & (squares > 0), ratio(squares, cells), typical_weights))
     shape = np.nan_to_num(ratio(cells, weight), posinf=0) + prior
-    return np.random.default_rng(SEED).gamma(shape[:, None], size=(len(cells), DRAWS)) * weight[:, None]
+    return np.asarray(np.random.default_rng(SEED).gamma(shape[:, None], size=(len(cells), DRAWS)) * weight[:, None])
 
 
 def from_draws(value: float, draws: Floats) -> Estimate:

@@ -89,4 +89,4 @@ def log_loss(own_probability: Floats, weights: Floats | None, squares: Floats | 
     weights = np.ones(len(loss)) if weights is None else weights
     squares = weights if squares is None else squares
     sums = (float(summable(term).sum()) for term in (weights * loss, squares * loss, squares * loss**2))
-    return mean_loss(*sums, total=float(weights.sum()), squares=float(squares.sum()))  # type: ignore[misc]
+    return mean_loss(sums, float(weights.sum()), float(squares.sum()))

@@ -91,7 +91,7 @@ def ranking_metrics(sweep: Sweep) -> Metrics:
     return {
         "auc": estimate,
         "auc_se": Estimate(error, reason="too-few" if error is None else None),
-        "gini": Estimate(*(2 * value - 1 for value in (auc.value, *estimate.bounds))),
+        "gini": estimate.rescaled(2, -1),
         "average_precision": average_precision(sweep),
         # One-sided: an upside-down score must not look as if it separated well.
         "ks": Estimate(float(informedness(sweep.cells(best_stop(sweep, informedness))))),

@@ -9,15 +9,19 @@ from tests.gallery import GALLERY, report_of
 from tests.support import page_text, pdf_pages
 
 SLIPS = re.compile(
-    r"\b(nan|None|inf|Undefined|Estimate)\b|–%|(?<![\d.,])1 (customers|leavers|stayers|cases|rows|false alarms|positive cases)"
+    r"\b(nan|None|inf|Undefined|Estimate)\b|–%|(?<![\d.,])1 (customers|leavers|stayers|cases|rows"
+    r"|false alarms|positive cases)"
     r"|\b(is|of|at|to|about) –|[a-z]{3}\.[A-Z][a-z]| [,.;] |\(\s*\)|\ue000|−0(\.0+)?\b(?![.\d])"
 )
 # Lays each text of a chart over the others and over its frame, as the browser measures them.
 CLASHES = """() => [...document.querySelectorAll("svg[data-plot]")].flatMap((chart) => {
   const frame = chart.getBoundingClientRect();
   const texts = [...chart.querySelectorAll("text")].map((text) => [text.textContent, text.getBoundingClientRect()]);
-  return texts.filter(([, a], i) => a.left < frame.left - 1 || a.right > frame.right + 1 || texts.slice(0, i).some(([, b]) =>
-    a.left < b.right - 1 && b.left < a.right - 1 && Math.abs(a.top - b.top) < 0.6 * a.height)).map(([text]) => `${chart.id}: ${text}`);
+  const overlap = (a, b) => a.left < b.right - 1 && b.left < a.right - 1 && Math.abs(a.top - b.top) < 0.6 * a.height;
+  const clipped = (a) => a.left < frame.left - 1 || a.right > frame.right + 1;
+  return texts
+    .filter(([, a], i) => clipped(a) || texts.slice(0, i).some(([, b]) => overlap(a, b)))
+    .map(([text]) => `${chart.id}: ${text}`);
 })"""
 
 
