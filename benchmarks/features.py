@@ -44,11 +44,31 @@ FEATURES = {
     "plain": ("csv", predictions, {}, 1),
     "costs, cross-fitted": ("csv", predictions, {"cost_fp": 1, "cost_fn": 4, "prevalence": 0.05}, 1),
     "weights": ("csv", with_columns(w=lambda g, c: g.lognormal(size=len(c["score"]))), {"weight": "w"}, 1),
-    "50 segments": ("csv", with_columns(g=lambda g, c: g.integers(50, size=len(c["score"])).astype(str) + "x"), {"segment": "g"}, 1),
-    "baseline": ("csv", with_columns(old=lambda g, c: c["score"] + g.normal(0, 0.1, len(c["score"]))), {"baseline_score": "old"}, 1),
+    "50 segments": (
+        "csv",
+        with_columns(g=lambda g, c: g.integers(50, size=len(c["score"])).astype(str) + "x"),
+        {"segment": "g"},
+        1,
+    ),
+    "baseline": (
+        "csv",
+        with_columns(old=lambda g, c: c["score"] + g.normal(0, 0.1, len(c["score"]))),
+        {"baseline_score": "old"},
+        1,
+    ),
     "id join": ("csv", with_columns(id=ids), {"truth": truth}, 1),
-    "training rows with ids": ("csv", with_columns(id=ids, split=lambda g, c: g.choice(["train", "test"], len(c["score"]))), {}, 1),
-    "text labels": ("csv", with_columns(actual=lambda _, c: np.where(c["actual"], "Cancelled", "Active")), {"positive": "Cancelled"}, 1),
+    "training rows with ids": (
+        "csv",
+        with_columns(id=ids, split=lambda g, c: g.choice(["train", "test"], len(c["score"]))),
+        {},
+        1,
+    ),
+    "text labels": (
+        "csv",
+        with_columns(actual=lambda _, c: np.where(c["actual"], "Cancelled", "Active")),
+        {"positive": "Cancelled"},
+        1,
+    ),
     "Parquet": ("parquet", predictions, {}, 1),
     "JSON Lines": ("jsonl", predictions, {}, 1),
     "100 classes": ("csv", classes, {}, 0.1),
@@ -67,7 +87,12 @@ def feature_row(name, ending, make, options, scale):
         file = saved(f"{name}-{rows}.{ending}", lambda rows=rows: make(rows))
         given = {option: str(value(rows) if callable(value) else value) for option, value in options.items()}
         flags = [part for option, value in given.items() for part in ("--" + option.replace("_", "-"), value)]
-        times.append([best_of_two([REPORTGEN, "report", file, *flags, "-o", WORK / f"report.{form}"]) for form in ("json", "html", "pdf")])
+        times.append(
+            [
+                best_of_two([REPORTGEN, "report", file, *flags, "-o", WORK / f"report.{form}"])
+                for form in ("json", "html", "pdf")
+            ]
+        )
         times[-1].append(best_of_two([sys.executable, "-c", IN_PYTHON, file, json.dumps(given), WORK / "report.html"]))
     cells = " | ".join(f"{small:.1f} / {large:.1f}" for small, large in zip(*times, strict=True))
     return f"| {name} | {rows // 10:,} / {rows:,} | {cells} | {times[1][0] / times[0][0]:.1f} |"
@@ -81,7 +106,9 @@ def history_row():
     for versions in (50, 500):
         for version in range(1, versions):
             shutil.copytree(archive / "m/0", archive / f"m/{version}", dirs_exist_ok=True)
-        times.append([best_of_two([REPORTGEN, "history", archive, "-o", WORK / f"history.{form}"]) for form in ("html", "pdf")])
+        times.append(
+            [best_of_two([REPORTGEN, "history", archive, "-o", WORK / f"history.{form}"]) for form in ("html", "pdf")]
+        )
     cells = " | ".join(f"{small:.1f} / {large:.1f}" for small, large in zip(*times, strict=True))
     return f"| history | 50 / 500 versions | | {cells} | | {times[1][0] / times[0][0]:.1f} |"
 

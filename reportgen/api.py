@@ -110,11 +110,20 @@ class Report:
             mail.check_server(options)
         else:
             check_outputs([Path(draft)], [".eml"], self._inputs)
-        message = mail.compose(self.document, self.content(".pdf"), recipients, options.sender, subject)
+        message = mail.compose(
+            self.document, self._stored_pdf() or self.content(".pdf"), recipients, options.sender, subject
+        )
         if draft is None:
             mail.deliver(message, options)
         else:
             write_all({Path(draft): mail.draft_of(message)})
+
+    def _stored_pdf(self) -> bytes | None:
+        """The PDF that this report was loaded from, if it still says the same: it has the look that was approved."""
+        stored = [path for path in self._inputs if self._loaded and path.suffix.lower() == ".pdf" and path.is_file()]
+        if stored and self.document.overrides is None and saved.read_saved(stored[0]) == self.evaluation:
+            return stored[0].read_bytes()
+        return None
 
     @contextmanager
     def _distrusting(self) -> Iterator[None]:

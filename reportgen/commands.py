@@ -1,5 +1,6 @@
 """What each command does. Each returns its exit code, and prints only once its work is done."""
 
+import importlib
 import json
 import sys
 from argparse import Namespace
@@ -60,10 +61,12 @@ def _with_helpers(run: Run, endings: Iterable[str], make: Callable[[], "Report"]
     """Makes the report while other processes get ready to draw and typeset it."""
     endings = {ending.lower() for ending in endings} if run.own_process and sys.platform == "linux" else set()
     helpers = {}
-    if endings & {".html", ".pdf"}:
-        helpers["draw"] = run.cleanup.enter_context(in_helper("matplotlib", "reportgen.charts.figures", "draw"))
     if ".pdf" in endings:
         helpers["typeset"] = run.cleanup.enter_context(in_helper("weasyprint", "reportgen.rendering.pdf", "typeset"))
+    if endings & {".html", ".pdf"}:
+        # Both this process and the next need it, so it is loaded once, before the fork.
+        importlib.import_module("numpy")
+        helpers["draw"] = run.cleanup.enter_context(in_helper("matplotlib", "reportgen.charts.figures", "draw"))
     run.cleanup.enter_context(progress.shown_on_terminal())
     report = make()
     vars(report.document).update(helpers)
@@ -73,9 +76,7 @@ def _with_helpers(run: Run, endings: Iterable[str], make: Callable[[], "Report"]
 def _report(run: Run) -> int:
     path, options = run.arguments.path, run.options()
     stem = "report" if str(path) == "-" else Path(path.name.removesuffix(".gz")).stem
-    outputs = run.arguments.output or (
-        [] if options.archive else [Path("output", file_stem(stem, options.model_version) + ".html")]
-    )
+    outputs = run.arguments.output or [Path("output", file_stem(stem, options.model_version) + ".html")]
 
     def evaluated() -> "Report":
         from reportgen.api import ENDINGS, evaluate_with, inputs_of

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import pytest
 
+from reportgen import MachineError
 from reportgen.cli import main
-
-ROOT = Path(__file__).parent.parent
+from reportgen.rendering import pdf
+from tests.support import ROOT
 
 
 class Result(NamedTuple):
@@ -24,6 +25,25 @@ class Result(NamedTuple):
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("SOURCE_DATE_EPOCH", raising=False)
+
+
+@pytest.fixture(autouse=True)
+def skip_without_pango(monkeypatch):
+    load = pdf.load_weasyprint
+
+    def load_or_skip():
+        try:
+            return load()
+        except MachineError:
+            pytest.skip("needs Pango")
+
+    monkeypatch.setattr(pdf, "load_weasyprint", load_or_skip)
+
+
+@pytest.fixture
+def pango(skip_without_pango):
+    """For tests that make a PDF in another process."""
+    pdf.load_weasyprint()
 
 
 @pytest.fixture

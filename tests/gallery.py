@@ -1,6 +1,7 @@
 """Hard cases, each with the verdict that it should get. To read them: python -m tests.gallery FOLDER"""
 
 import sys
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -143,6 +144,7 @@ GALLERY = {
 }
 
 
+@cache
 def report_of(name):
     _, data, options = GALLERY[name]
     return reportgen.evaluate(data, **options)

@@ -8,6 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import pypdf
+import pytest
+
+from reportgen import MachineError
 
 COMMAND = [sys.executable, "-m", "reportgen"]
 ROOT = Path(__file__).parent.parent
@@ -40,6 +43,13 @@ def page_text(page):
     return " ".join(
         html.unescape(re.sub(r"</?(b|span)\b[^>]*>|(<[^>]+>)", lambda m: " " * bool(m[2]), without_code)).split()
     )
+
+
+def pdf_of(report):
+    try:
+        return report.content(".pdf")
+    except MachineError as error:
+        pytest.skip(str(error))
 
 
 def pdf_pages(content):

@@ -2,6 +2,7 @@
 
 from reportgen.errors import InputError
 
+ROWS = 1_000_000_000
 COLUMNS = 20_000
 CLASSES = 2_000
 SEGMENT_VALUES = 100_000

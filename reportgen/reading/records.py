@@ -42,6 +42,10 @@ def open_parquet(path: Path, name: str, settings: Settings) -> Table:
 
     if not rows:
         raise no_rows(name)
+    if rows > limits.ROWS:
+        raise InputError(
+            f"{name} has {rows:,} rows; the limit is {limits.ROWS:,}. Evaluate it through DuckDB or Spark."
+        )
 
     def batches(positions: list[int], size: int = BATCH_ROWS) -> Iterator[Batch]:
         columns = [header[position] for position in positions]

@@ -15,10 +15,20 @@ def parts_of(name: str, column: str | None, values: Categories | None, named: bo
         return {}
     present = {key: text for key, text in values.present().items() if key not in vocabulary.MISSING}
     part_of = {key: vocabulary.part_named(text) for key, text in present.items()}
-    if (marked := flagged_part(column)) and vocabulary.are_conventional(set(present)):
+    marked = flagged_part(column) if vocabulary.are_conventional(set(present)) else None
+    if marked:
+        if not named and len(vocabulary.words(column)) == 1 and len(present) > 1:
+            raise InputError(
+                f"{name}: does {quoted(column)} mark the {marked} rows? If so, pass --split {quoted(column)}. "
+                "If not, pass --split none."
+            )
         other = "test" if marked == "train" else "train"
         part_of = {key: marked if vocabulary.polarity(key) else other for key in present}
     unknown = [present[key] for key, part in part_of.items() if part is None]
+    # Under another name, a column that only says "valid", or "test" and "control", is about something else.
+    split_like = marked or vocabulary.slug(column) in vocabulary.SPLITS | vocabulary.MAYBE_SPLITS
+    if not (named or split_like) and len(set(part_of.values()) - {None}) < 2:
+        return {}
     if not named and len(unknown) == len(present) and not 1 < len(present) <= MOST_PARTS:
         return {}
     if unknown or not present:

@@ -48,29 +48,29 @@ def shared_look(colour: str, paper: str, overrides: Path | None, medium: str) ->
 
 class Document:
     def __init__(self, evaluation: Evaluation, overrides: Path | None = None) -> None:
-        self.evaluation, self._overrides = evaluation, overrides
+        self.evaluation, self.overrides = evaluation, overrides
         # The command replaces these two with calls to its helper processes.
         self.draw, self.typeset = _draw, typeset
         self._charts: dict[ChartRequest, str] = {}
 
     @cached_property
     def words(self) -> Words:
-        return Words(self.evaluation, self._overrides)
+        return Words(self.evaluation, self.overrides)
 
     @cached_property
     def summary(self) -> Summary:
-        with template_errors(self._overrides):
+        with template_errors(self.overrides):
             return summary_of(self.evaluation, self.words)
 
     @cached_property
     def remarks(self) -> list[Remark]:
         """One for each finding."""
-        with template_errors(self._overrides):
+        with template_errors(self.overrides):
             return [remark_on(finding, self.words) for finding in self.evaluation.findings]
 
     def text(self, template: str) -> str:
-        with template_errors(self._overrides):
-            loaded = environment_for(self._overrides, html=template.endswith(".html")).get_template(template)
+        with template_errors(self.overrides):
+            loaded = environment_for(self.overrides, html=template.endswith(".html")).get_template(template)
             accent = colours.readable(self.evaluation.settings.colour)
             return (
                 loaded.render(self.words.context, summary=self.summary, md=markdown_escaped, accent=accent).strip()
@@ -85,9 +85,9 @@ class Document:
             requests.append((kind, description, subject))
             return Markup(f"<chart-{len(requests) - 1}>")
 
-        with template_errors(self._overrides):
-            environment = environment_for(self._overrides, html=True)
-            look = shared_look(evaluation.settings.colour, evaluation.settings.paper, self._overrides, medium)
+        with template_errors(self.overrides):
+            environment = environment_for(self.overrides, html=True)
+            look = shared_look(evaluation.settings.colour, evaluation.settings.paper, self.overrides, medium)
             html = environment.get_template("report.html").render(
                 words.context | look,
                 summary=self.summary,

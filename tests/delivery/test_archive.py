@@ -81,7 +81,7 @@ main(sys.argv[2:])
 
 
 @pytest.mark.parametrize(("sync", "is_stored"), [(1, False), (5, False), (6, True)])
-def test_a_killed_run_leaves_a_whole_version_or_none(cli, sync, is_stored):
+def test_a_killed_run_leaves_a_whole_version_or_none(cli, sync, is_stored, pango):
     killed = subprocess.run([sys.executable, "-c", KILLED_AT_SYNC, str(sync), "report", "a.csv", *STORE, "1"])
     assert killed.returncode == -signal.SIGKILL
     assert FOLDER.exists() == is_stored
@@ -107,8 +107,11 @@ def test_a_full_disk_leaves_nothing(monkeypatch):
     assert Path("old.html").read_text() == "kept"
 
 
-def test_of_racing_runs_one_wins_whole():
-    runs = [subprocess.Popen([*COMMAND, "report", name, *STORE, "1"]) for name in ("a.csv", "b.csv", "a.csv", "b.csv")]
+def test_of_racing_runs_one_wins_whole(pango):
+    runs = [
+        subprocess.Popen([*COMMAND, "report", name, *STORE, "1", "-o", "r.md"])
+        for name in ("a.csv", "b.csv", "a.csv", "b.csv")
+    ]
     assert [run.wait() for run in runs] in ([0, 2, 0, 2], [2, 0, 2, 0])
     assert changed_files(FOLDER) == []
     assert list(FOLDER.parent.iterdir()) == [FOLDER]

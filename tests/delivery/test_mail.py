@@ -100,6 +100,7 @@ def test_three_versions_from_training_to_the_mailbox(cli, serve):
     assert mailbox.recipients == ["a@example.com", "b@example.com"]
     (attachment,) = mailbox.messages[0].iter_attachments()
     Path(attachment.get_filename()).write_bytes(attachment.get_content())
+    assert attachment.get_content() == Path("store/tumour/3/report.pdf").read_bytes()
     received = reportgen.load("tumour-3.pdf")
     assert received.metrics == cli("metrics", "3.csv").metrics
     assert all(received.verdict in mailbox.messages[0].get_body([kind]).get_content() for kind in ("plain", "html"))

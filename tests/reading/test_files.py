@@ -158,6 +158,12 @@ def test_a_folder_of_parquet_parts():
     assert answer_in(reportgen.evaluate("parts").metrics) == ANSWER
 
 
+@pytest.mark.parametrize("values", [["valid"] * 2000, ["test"] * 1500 + ["control"] * 500])
+def test_other_columns_are_not_taken_for_a_split(values):
+    report = reportgen.evaluate({"actual": [0, 1] * 1000, "score": [0.2, 0.7] * 1000, "status": values})
+    assert (report.metrics["rows"], report.evaluation.reading.held_out) == (2000, False)
+
+
 def test_doubles_are_read_exactly(write):
     low = 0.1234567890123456
     high = np.nextafter(low, 1)
@@ -217,6 +223,7 @@ REFUSED = [
     ("actual,confidence\n1,0.9\n0,0.7\n", {}, "--score-kind"),
     ("actual,prediction\n12.5,11.9\n3.25,4.1\n7.75,7.2\n", {}, "regression"),
     ("actual,predicted\n" + "".join(f"{n},{n + 1}\n" for n in range(100)), {}, "regression"),
+    ("actual,score,training\n1,0.9,1\n0,0.1,0\n", {}, "mark the train rows"),
     ("actual,predicted\n1,7\n0,3\n", {}, "--score"),
     ("actual,score,split\n1,0.9,train\n0,0.1,spare\n", {}, '"spare".*--split none'),
     (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 3 + bytes(50), {}, "not text"),

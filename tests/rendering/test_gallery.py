@@ -6,7 +6,7 @@ import pytest
 
 import reportgen
 from tests.gallery import GALLERY, report_of
-from tests.support import page_text, pdf_pages
+from tests.support import page_text, pdf_of, pdf_pages
 
 SLIPS = re.compile(
     r"\b(nan|None|inf|Undefined|Estimate)\b|–%|(?<![\d.,])1 (customers|leavers|stayers|cases|rows"
@@ -26,10 +26,10 @@ CLASHES = """() => [...document.querySelectorAll("svg[data-plot]")].flatMap((cha
 
 
 @pytest.mark.parametrize("name", GALLERY)
-def test_hard_cases_read_well(name, caplog, browser):
+def test_hard_cases_read_well(name, caplog):
     report = report_of(name)
     assert report.evaluation.verdict.code == GALLERY[name][0]
-    html, pdf = report.content(".html").decode(), report.content(".pdf")
+    html, pdf = report.content(".html").decode(), pdf_of(report)
     for text in (page_text(html), report.content(".md").decode(), *(each.message for each in report.findings)):
         assert not SLIPS.search(text), text[max(SLIPS.search(text).start() - 80, 0) :][:160]
     pages = pdf_pages(pdf)
@@ -44,8 +44,11 @@ def test_hard_cases_read_well(name, caplog, browser):
         if record.name.startswith(("weasyprint", "matplotlib")) and record.levelname != "INFO"
     ]
 
+
+@pytest.mark.parametrize("name", GALLERY)
+def test_nothing_overlaps_or_overflows_on_a_desktop_or_a_phone(name, browser):
     with browser.new_page() as page:
-        page.set_content(html)
+        page.set_content(report_of(name).content(".html").decode())
         for width in (1100, 375):
             page.set_viewport_size({"width": width, "height": 800})
             assert page.evaluate("document.documentElement.scrollWidth") <= width

@@ -17,7 +17,7 @@ from PIL import Image
 import reportgen
 from reportgen import InputError, MachineError
 from tests.gallery import labelled, many_classes, model, report_of
-from tests.support import COMMAND, ROOT, page_text, pdf_pages
+from tests.support import COMMAND, ROOT, page_text, pdf_of, pdf_pages
 
 HOSTILE = ["</script><img src=x>", "{{ 7*7 }} {% x %}", "$5_$ & $10-$20", "\"a\" 'b' |c| *d*", "<chart-0>"]
 
@@ -130,7 +130,7 @@ def test_matplotlib_settings_neither_leak_in_nor_out_even_across_threads():
     assert pages == {report.content(".html")}
 
 
-def test_the_same_bytes_under_source_date_epoch(samples):
+def test_the_same_bytes_under_source_date_epoch(samples, pango):
     for run in "ab":
         environment = os.environ | {
             "SOURCE_DATE_EPOCH": "1700000000",
@@ -152,10 +152,10 @@ def test_pdfs_pass_verapdf():
     if not shutil.which("verapdf"):
         pytest.skip("needs veraPDF on PATH")
     Image.new("RGBA", (120, 40), (200, 0, 0, 128)).save("logo.png")
-    reportgen.evaluate(model(), logo="logo.png", title="Churn ✅").save("logo.pdf")
+    Path("logo.pdf").write_bytes(pdf_of(reportgen.evaluate(model(), logo="logo.png", title="Churn ✅")))
     names = ["crowded", "non-Latin", "10 classes", "segments"]
     for name in names:
-        report_of(name).save(f"{name}.pdf")
+        Path(f"{name}.pdf").write_bytes(pdf_of(report_of(name)))
     checked = subprocess.run(
         ["verapdf", "--flavour", "3a", "--format", "text", "-v", *Path().glob("*.pdf")], capture_output=True, text=True
     )
