@@ -1,0 +1,73 @@
+"""Runs the code in the docs, each page in a folder of its own. `.ci/run` runs the README's two set-up commands."""
+
+import os
+import re
+import shutil
+import sqlite3
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import reportgen
+from reportgen.flat import KNOWN_NAMES
+from reportgen.settings import OPTIONS, flag
+from tests.support import ROOT
+
+PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+
+
+def blocks(name, languages):
+    return re.findall(rf"^```({languages})\n(.*?)^```", PAGES[name].read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.parametrize("name", [name for name in PAGES if blocks(name, "sh|python|yaml")])
+def test_code_blocks_run(name, samples, pango):
+    shutil.copytree(samples, "sample_data")
+    environment = os.environ | {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "GITHUB_STEP_SUMMARY": "job.md",
+        "MLFLOW_TRACKING_URI": Path("mlruns").resolve().as_uri(),
+        "MLFLOW_ALLOW_FILE_STORE": "true",
+        "MLFLOW_DISABLE_TELEMETRY": "true",
+    }
+    for language, code in blocks(name, "sh|python|yaml"):
+        code = "\n".join(re.findall(r"run: (.*)", code)) if language == "yaml" else code
+        command = [sys.executable, "-c", code] if language == "python" else ["sh", "-ec", code]
+        run = subprocess.run(command, env=environment, capture_output=True, text=True)
+        assert run.returncode == 0, f"{code}\n{run.stderr[-1500:]}"
+    if name == "pipeline.md":
+        assert "AUC" in Path("job.md").read_text(encoding="utf-8")
+        assert list(Path("mlruns").rglob("report.pdf")) and list(Path("mlruns").rglob("metrics/auc"))
+
+
+def test_the_group_by_gives_the_files_numbers(samples):
+    ((_, query),) = blocks("input.md", "sql")
+    database = sqlite3.connect(":memory:")
+    pd.read_csv(samples / "churn.csv").to_sql("predictions", database)
+    counted = reportgen.evaluate(pd.read_sql(query, database), count="n", segment="contract").metrics
+    database.close()
+    assert counted == pytest.approx(reportgen.evaluate(samples / "churn.csv", segment="contract").metrics)
+
+
+def test_the_guides_figures_are_the_products(samples):
+    offer = reportgen.evaluate(samples / "churn.csv", config=samples / "churn.toml").content(".md").decode()
+    assert all(said in offer for said in ("34% of customers", "0.33637", "$41,", "Below 17%"))
+    calls = reportgen.evaluate(samples / "churn.csv", capacity=2000, population=20000)
+    assert "top 10% of the list holds 30%" in calls.verdict
+
+
+def test_every_option_metric_and_finding_is_documented():
+    options, metrics = (PAGES[name].read_text(encoding="utf-8") for name in ("options.md", "metrics.md"))
+    codes = re.findall(r"macro finding_(\w+)", (ROOT / "templates/words/findings.txt").read_text(encoding="utf-8"))
+    assert [name for name in OPTIONS if f"`{flag(name)} " not in options] == []
+    named = [name for name in KNOWN_NAMES if "_at_" not in name] + [code.replace("_", "-") for code in codes]
+    assert [name for name in named if f"`{name}`" not in metrics] == []
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_links_lead_somewhere(name):
+    targets = re.findall(r"\]\((?!https:)([^)#]+)", PAGES[name].read_text(encoding="utf-8"))
+    assert [target for target in targets if not (PAGES[name].parent / target).exists()] == []
