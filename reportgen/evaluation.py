@@ -33,7 +33,9 @@ class Verdict(Record, frozen=True):
     shows: Literal["decision", "spotlight"] = "decision"
     against_baseline: Literal["better", "worse", "too-close"] | None = None
     against_training: Literal["holds", "overfit", "unclear"] | None = None
-    calibration: Literal["sound", "off", "unclear"] | None = None
+    calibration: Literal["sound", "rough", "off", "shifted", "unclear"] | None = None
+    # Better than guessing, but nearer to that than to a perfect model.
+    modest: bool = False
 
 
 class Advice(Record, frozen=True):

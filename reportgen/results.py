@@ -165,6 +165,8 @@ class Calibration(Record, frozen=True):
     misplaced: float
     p_value: float
     extreme_scores: float
+    # What an exact 50% in the test data would mean at the production rate.
+    half_in_production: float | None = None
 
 
 class DecisionCurve(Record, frozen=True):

@@ -88,6 +88,7 @@ GALLERY = {
         changed({"actual": model()["actual"]}, predicted=lambda d: model()["score"] > 0.4),
         NOUNS | OFFER,
     ),
+    "classes, inverted": ("worse-than-chance", {"actual": [0, 1] * 50, "predicted": [1, 0] * 50}, {}),
     "never pays": ("no-pay", model(), NOUNS | {"action_cost": 200, "case_value": 300, "success_rate": 0.5}),
     "always pays": ("act-on-all", model(separation=0.6), NOUNS | {"cost_fp": 1, "cost_fn": 500}),
     "losing threshold": ("loses-money", model(), NOUNS | OFFER | {"threshold": 0.02, "action_cost": 40}),

@@ -20,7 +20,9 @@ PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs"
 
 
 def blocks(name, languages):
-    return re.findall(rf"^```({languages})\n(.*?)^```", PAGES[name].read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+    return re.findall(
+        rf"^```({languages})\n(.*?)^```", PAGES[name].read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE
+    )
 
 
 @pytest.mark.parametrize("name", [name for name in PAGES if blocks(name, "sh|python|yaml")])
@@ -56,7 +58,7 @@ def test_the_guides_figures_are_the_products(samples):
     offer = reportgen.evaluate(samples / "churn.csv", config=samples / "churn.toml").content(".md").decode()
     assert all(said in offer for said in ("34% of customers", "0.33637", "$41,", "Below 17%"))
     calls = reportgen.evaluate(samples / "churn.csv", capacity=2000, population=20000)
-    assert "top 10% of the list holds 30%" in calls.verdict
+    assert "10% of cases with the highest scores include 30%" in calls.verdict
 
 
 def test_every_option_metric_and_finding_is_documented():

@@ -13,7 +13,7 @@ from reportgen.analysis.samples import priced_sample, sample_of
 from reportgen.analysis.segments import binary_segments
 from reportgen.errors import InputError
 from reportgen.predictions import Predictions, Rows
-from reportgen.results import Binary, Decision, Estimate, Results, Sample
+from reportgen.results import Binary, Calibration, Decision, Estimate, Results, Sample
 from reportgen.settings import Settings
 from reportgen.stats.calibration import calibration_of, decision_curve_of, net_benefit
 from reportgen.stats.capture import depth_at, histogram_of, lifts_of, perfect_curve
@@ -93,9 +93,18 @@ def _details(bench: Bench, rows: Rows, decision: Decision, test: Sample) -> Bina
         by_threshold=alternatives.by_threshold(bench, histogram, decision.threshold),
         perfect=perfect_curve(sweep),
         lifts=lifts_of(sweep),
-        calibration=calibration_of(sweep, test.metrics) if graded else None,
+        calibration=_calibration(bench, test) if graded else None,
         decision_curve=decision_curve_of(sweep) if graded else None,
     )
+
+
+def _calibration(bench: Bench, test: Sample) -> Calibration:
+    found = calibration_of(bench.sweep, test.metrics)
+    if bench.basis.prevalence is None:
+        return found
+    # A group that is half positive, reweighted.
+    group = bench.basis.apply(bench.sweep.completed(1.0, 1.0))
+    return replace(found, half_in_production=float(group.tp / group.flagged))
 
 
 def _disagreements(rows: Rows, threshold: float) -> float | None:

@@ -242,6 +242,8 @@ def _class_tile(x: str) -> Callable[[Scene], Canvas]:
         assert sample.curve
         canvas.line(getattr(sample.curve, x), sample.curve.recall, "main")
         canvas.line([0, 1], [0, 1], "dashed")
+        if x == "share_flagged":
+            canvas.line([0, sample.metrics["prevalence"].value], [0, 1], "dotted")
         canvas.dot(sample.metrics[x].value, sample.metrics["recall"].value, radius=3)
         return canvas
 

@@ -64,11 +64,12 @@ class Placer:
         high = low + size
         others = self._summed([each for index, each in enumerate(self._traces) if index != path])
         cost = 1.2 * gap + 25 * np.abs(at - preferred) + 0.1 * side
-        crossed = self._ink_in(self._ink, low - 1, high + 1)
+        crossed = self._ink_in(self._ink, low - 1.5, high + 1.5)
         cost += 200 * (crossed > 0) + crossed + 14 * (self._ink_in(others, low - CROWDING, high + CROWDING) > 0)
         # Beyond another line, a label would seem to be that line's.
-        beyond = self._ink_in(others, np.minimum(anchors, corners) - 1, np.maximum(anchors, corners) + 1) > 0
-        beyond &= len(np.unique(trace[[0, -1]], axis=0)) > 1
+        is_dot = bool((trace[0] == trace[-1]).all())
+        start = anchors + sides * GAPS[0] * is_dot
+        beyond = self._ink_in(others, np.minimum(start, corners) - 1, np.maximum(start, corners) + 1) > 0
         cost += np.where(beyond, np.where(gap < GAPS[1], 30, 12), 0)
         cost += 10_000 * ((low < 0) | (high > np.add(self._size, (0, 4)))).any(axis=1)
         for taken_low, taken_high in self._taken:

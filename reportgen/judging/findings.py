@@ -167,7 +167,10 @@ def poor_threshold(facts: Facts) -> Iterator[Finding]:
         # The two share their cases, so their difference is surer than two separate intervals suggest.
         sure = used.number < best.bounds[0] and used.bounds[1] < best.number
         if (used.number < POOR_INFORMEDNESS * best.number and sure) or facts("share_flagged").value in (0, 1):
-            yield Finding("poor-threshold", "caution", {"by": "informedness", "better": binary.balanced.threshold})
+            # The most informed threshold is the best one where a miss costs this many false alarms.
+            miss_cost = decision.outlook["negatives"].number / decision.outlook["positives"].number
+            evidence: Evidence = {"by": "informedness", "better": binary.balanced.threshold, "miss_cost": miss_cost}
+            yield Finding("poor-threshold", "caution", evidence)
 
 
 @rule
@@ -240,7 +243,11 @@ def segments(facts: Facts) -> Iterator[Finding]:
                 evidence: Evidence = {
                     "column": column,
                     "value": segment.value,
-                    "values": list(dict.fromkeys(each.value for each, _ in hits)),
+                    "values": [
+                        each.value
+                        for each, other in hits
+                        if other.metric == gap.metric and (other.value < other.others) == (gap.value < gap.others)
+                    ],
                     "measure": gap.metric,
                     "own": gap.value,
                     "others": gap.others,

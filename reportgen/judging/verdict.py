@@ -3,7 +3,7 @@
 from typing import Literal
 
 from reportgen.evaluation import Advice, Finding, Gate, Verdict
-from reportgen.judging.findings import FEW_CASES, OVERFIT_MARGIN
+from reportgen.judging.findings import FEW_CASES, OVERFIT_MARGIN, USEFUL
 from reportgen.results import Binary, Results
 from reportgen.settings import Settings
 
@@ -18,6 +18,8 @@ RARE_BELOW = 0.1
 HOLDS_WITHIN = 2.5 * OVERFIT_MARGIN
 # With fewer of the rarer class, the test of calibration would miss most faults.
 ENOUGH_FOR_CALIBRATION = 100
+FAR_MISPLACED = 0.25
+SHIFTED_BY = 0.05
 
 
 def verdict_of(results: Results, findings: list[Finding], gates: list[Gate], settings: Settings) -> Verdict:
@@ -39,26 +41,29 @@ def verdict_of(results: Results, findings: list[Finding], gates: list[Gate], set
         *["misses-targets"] * any(not gate.met for gate in gates),
         *["behind-baseline"] * (against_baseline == "worse"),
     ]
-    calibration: Literal["sound", "off", "unclear"] | None = None
-    if binary and binary.calibration:
-        calibration = (
-            "off"
-            if "miscalibrated" in codes
-            else "sound"
-            if results.rarer_cases >= ENOUGH_FOR_CALIBRATION
-            else "unclear"
-        )
     code = problems[0] if problems else "usable"
     return Verdict(
-        code,
-        code == "usable",
-        code in FATAL,
-        purpose,
-        shows,
-        against_baseline,
-        _against_training(results, codes),
-        calibration,
+        code=code,
+        recommends=code == "usable",
+        rules_out=code in FATAL,
+        purpose=purpose,
+        shows=shows,
+        against_baseline=against_baseline,
+        against_training=_against_training(results, codes),
+        calibration=_calibration(results, codes),
+        modest=results.test.metrics["auc"].bounds[1] < USEFUL,
     )
+
+
+def _calibration(results: Results, codes: set[str]) -> Literal["sound", "rough", "off", "shifted", "unclear"] | None:
+    found = results.binary.calibration if results.binary else None
+    if found is None:
+        return None
+    if "miscalibrated" in codes:
+        return "off" if found.misplaced >= FAR_MISPLACED else "rough"
+    if found.half_in_production is not None and abs(found.half_in_production - 0.5) > SHIFTED_BY:
+        return "shifted"
+    return "sound" if results.rarer_cases >= ENOUGH_FOR_CALIBRATION else "unclear"
 
 
 def _purpose(binary: Binary | None, settings: Settings) -> Purpose:
@@ -117,7 +122,7 @@ def advice_of(results: Results, verdict: Verdict) -> Advice | None:
     if verdict.purpose == "overall":
         watch = ["accuracy" if balanced else "balanced_accuracy", "mcc"]
     elif verdict.purpose == "rank":
-        watch = ["recall", "lift", "auc"]
+        watch = ["recall", "precision", "auc"]
     elif mostly_positive:
         watch = ["specificity", "npv", "recall"]
     else:

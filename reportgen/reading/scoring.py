@@ -54,7 +54,7 @@ def _masses(sheet: Sheet) -> tuple[Floats | None, Floats | None, Floats | None]:
             )
     if weight is None or squares is None:
         return count, None, None
-    weight, squares = summable(weight), summable(squares)
+    weight, squares = summable(weight), summable(squares, np.ceil)
     # A weight that is lost beside the largest ones counts as 0.
     sheet.usable &= weight > 0
     return count, weight, squares

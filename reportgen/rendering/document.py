@@ -109,6 +109,8 @@ class Document:
         if new := [request for request in dict.fromkeys(requests) if request not in self._charts]:
             progress.stage("Drawing the charts")
             self._charts |= zip(new, self.draw(evaluation, new, words.chart_labels, look["accent"]), strict=True)
+        # WeasyPrint breaks a line after its first word if all but a trailing space would fit.
+        html = re.sub(r"(?<! )[ \n]+(?=</(?:p|h2|dd)>)", "", html)
         return _CHART_PLACE.sub(lambda place: self._charts[requests[int(place[1])]], html)
 
     def pdf(self) -> bytes:

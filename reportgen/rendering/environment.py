@@ -20,7 +20,7 @@ from reportgen.text import visible
 # Between the texts of a macro that gives several. Users' text cannot hold it.
 SEPARATOR = "\ue000"
 WORD_FILES = ("terms", "verdict", "findings", "figures")
-_FILTERS = "percent per_hundred given_percent decimal times exact rough p_value beside name quote capital"
+_FILTERS = "percent per_hundred given_percent decimal times exact rough p_value like beside name quote capital"
 _REPORT_FILTERS = ("count", "money", "rough_money", "price", "span", "show")
 
 

@@ -110,6 +110,11 @@ def beside(value: float, target: float) -> str:
     return exact(next((each for each in shorter if (each > target) - (each < target) == side), target))
 
 
+def like(value: Number, other: Estimate) -> Estimate:
+    """A number that will be written to the digits of the one that it stands beside."""
+    return Estimate(_value(value), other.low, other.high)
+
+
 def p_value(number: Number) -> str:
     value = _value(number)
     return UNDEFINED if value is None else "p < 0.001" if value < 0.001 else f"p = {rough(value)}"
@@ -190,6 +195,8 @@ class Formats:
         if form in ("percent", "per_hundred"):
             places = _percent_places(number.value, _width(number))
             return joiner.join(_percent(end, places) + "%" * (form == "percent") for end in ends)
+        if form == "count":
+            return joiner.join(self.count(float(f"{end:.3g}")) for end in ends)
         if form == "money":
             return joiner.join(self._amount(end, _width(number)) for end in ends)
         return joiner.join(times(end) if form == "times" else _decimal(end, _decimal_places(number)) for end in ends)

@@ -8,7 +8,7 @@ from reportgen.results import Metrics
 DOTS = 100
 DOTS_PER_COLUMN = 5
 # A rarer class would get too few dots, so the picture looks at the flagged and the positive cases instead.
-RAREST_DRAWN = 0.04
+RAREST_DRAWN = 0.1
 CELLS = ("tp", "fp", "fn", "tn")
 
 

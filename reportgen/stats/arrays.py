@@ -28,13 +28,13 @@ def series(values: Numbers) -> list[float | None]:
     return [value if finite else None for value, finite in zip(values.tolist(), np.isfinite(values), strict=True)]
 
 
-def summable(values: Floats) -> Floats:
+def summable(values: Floats, rounding: Any = np.rint) -> Floats:
     """Round to the finest binary grid on which every partial sum is exact, so that order cannot change a total."""
     bound = float(np.abs(values).max(initial=0)) * len(values)
     if bound == 0:
         return values
     _, exponent = np.frexp(bound)
-    return np.asarray(np.ldexp(np.rint(np.ldexp(values, 52 - exponent)), exponent - 52))
+    return np.asarray(np.ldexp(rounding(np.ldexp(values, 52 - exponent)), exponent - 52))
 
 
 def running_total(values: Numbers) -> Floats:

@@ -95,6 +95,8 @@ class Basis:
                 metrics[metric.name] = metric.wilson(tally)
             else:
                 metrics[metric.name] = from_draws(float(values[metric.name]), metric.formula(draws))
+        if self.is_production:
+            metrics["flagged"] = from_draws(float(values["flagged"]), draws.flagged)
         return metrics | {name: from_draws(float(values[name]), money(draws)) for name, money in self._money().items()}
 
     def _money(self) -> dict[str, Formula]:

@@ -87,10 +87,10 @@ def test_training_rows_alone_get_no_recommendation():
     ("options", "purpose", "watch"),
     [
         ({}, "alert", ["recall", "precision"]),
-        ({"capacity": "10%"}, "rank", ["recall", "lift", "auc"]),
+        ({"capacity": "10%"}, "rank", ["recall", "precision", "auc"]),
         ({"optimize": "mcc"}, "overall", ["balanced_accuracy", "mcc"]),
         ({"cost_fp": 3, "cost_fn": 2}, "alert", ["gain", "precision", "recall"]),
-        ({"purpose": "rank"}, "rank", ["recall", "lift", "auc"]),
+        ({"purpose": "rank"}, "rank", ["recall", "precision", "auc"]),
     ],
 )
 def test_purpose_and_advice_follow_the_options(options, purpose, watch):

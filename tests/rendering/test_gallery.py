@@ -69,7 +69,7 @@ def test_a_saved_evaluation_draws_the_same_report(name):
         ("inverted", "worse than guessing"),
         ("never pays", "does not pay"),
         ("30 rows", "too few leavers"),
-        ("1 in 10,000", "The top 0.5% of the list holds 52% of the frauds"),
+        ("1 in 10,000", "The 0.5% of payments with the highest scores include 52% of the frauds"),
         ("floor out of reach", "No threshold makes 95% of flags right"),
     ],
 )

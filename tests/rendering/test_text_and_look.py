@@ -106,7 +106,7 @@ def test_templates_can_be_overridden_one_sentence_at_a_time():
     )
     Path("ours/custom.css").write_text("h1 { letter-spacing: 1px }")
     html = reportgen.evaluate(model(), templates="ours").content(".html").decode()
-    assert "<h1>Trefferquote 56% &lt;b&gt;</h1>" in html and "letter-spacing" in html and "only a convention" in html
+    assert "<h1>Trefferquote 56% &lt;b&gt;</h1>" in html and "letter-spacing" in html and "usual starting point" in html
     assert "Trefferquote" not in reportgen.evaluate(model()).verdict
     Path("ours/report.html").write_text("\n{% if %}")
     with pytest.raises(InputError, match=r"report\.html, line 2"):
