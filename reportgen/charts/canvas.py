@@ -71,7 +71,7 @@ class Canvas:
             self._add(Rectangle((frame.x0, frame.y0), frame.width, frame.height, fill=False, edgecolor=FAINT))
             return
         grid: list[tuple[float, float]] = []
-        for tick in _ticks(y, 5 if frame.height > 110 else 4):
+        for tick in _ticks(y, 5 if frame.height > 105 else 4):
             height = self._points([x.low], [tick])[0, 1]
             grid += [(frame.x0, height), (frame.x1, height), (np.nan, np.nan)]
             self._text((frame.x0 - 4, height), y.text(tick), GREY, (-1, 0))

@@ -99,7 +99,7 @@ def _reach(scene: Scene) -> Canvas:
     applied, share = scene.binary.stops.applied, scene.shown["share_flagged"].number
     # A short list would otherwise be a dot on the left edge.
     widest = 10 * share if 0 < share < 0.02 else 1
-    canvas = scene.canvas((WIDE, 165), Axis(0, widest, percent))
+    canvas = scene.canvas((WIDE, 138), Axis(0, widest, percent))
     canvas.line(applied["share_flagged"], applied["recall"], "main", scene.words["model"], 0.6)
     canvas.line([0, 1], [0, 1], "dashed", scene.words["random"], 0.6)
     if scene.evaluation.verdict.recommends:
@@ -119,7 +119,7 @@ def _gain(scene: Scene) -> Canvas:
     y, chosen = _gain_axis(gains, scene.evaluation.results.test.metrics["gain"].number), scene.binary.stops.chosen
     in_view = max(index for index, gain in enumerate(gains) if gain is not None and gain >= y.low)
     widest = max(known([shares[min(in_view + 1, len(shares) - 1)], shares[chosen]]))
-    canvas = scene.canvas((WIDE, 165), Axis(0, widest if 0 < widest < 0.6 else 1, percent), y)
+    canvas = scene.canvas((WIDE, 138), Axis(0, widest if 0 < widest < 0.6 else 1, percent), y)
     canvas.line(shares, gains, "main")
     canvas.line([0, 1], [0, 0], "plain", scene.words["nothing"], 0.95)
     if shares[chosen]:

@@ -20,7 +20,7 @@ from reportgen.stats.metrics import METRICS
 
 # (kind, description, class) of a chart.
 ChartRequest = tuple[str, str, str | None]
-SQUEEZES = 4
+SQUEEZES = 5
 
 # A template leaves this where it wants a chart. Users' text cannot forge it, as their "<" is escaped.
 _CHART_PLACE = re.compile(r"<chart-(\d+)>")
@@ -78,7 +78,7 @@ class Document:
             )
 
     def page(self, medium: str, squeeze: int = 0) -> str:
-        """The report's HTML for `screen` or `paper`. Each step of `squeeze` takes more off a crowded page one."""
+        """The report's HTML for `screen` or `paper`. Steps of `squeeze` set page one smaller, then cut it."""
         evaluation, words, requests = self.evaluation, self.words, []
 
         def chart(kind: str, description: str, subject: str | None = None) -> Markup:
@@ -92,7 +92,8 @@ class Document:
                 words.context | look,
                 summary=self.summary,
                 all_remarks=self.remarks,
-                squeeze=squeeze,
+                snug=squeeze > 0,
+                squeeze=max(squeeze - 1, 0),
                 chart=chart,
                 registry=list(METRICS),
                 pictures_of=pictures.pictures_of,
