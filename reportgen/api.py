@@ -190,7 +190,7 @@ def evaluate(
 
 def inputs_of(data: Any, options: Options) -> list[Path]:
     paths = [Path(data).expanduser()] if isinstance(data, str | os.PathLike) else []
-    return paths + [path for name, option in OPTIONS.items() if option.is_path and (path := getattr(options, name))]
+    return paths + [value for name in OPTIONS if isinstance(value := getattr(options, name), Path)]
 
 
 def evaluate_with(data: Any, options: Options) -> Report:

@@ -78,7 +78,6 @@ class Money(Record, frozen=True):
     theory_threshold: float | None
     everyone: float
     best: Point
-    cost_ratio: float | None
     pays_between: tuple[float | None, float | None] | None = None
     holds_between: tuple[float | None, float | None] | None = None
     break_even_success_rate: float | None = None

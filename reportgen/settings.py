@@ -21,6 +21,12 @@ class Help(NamedTuple):
     text: str
 
 
+class InMemory(NamedTuple):
+    """A table given in Python where the command line takes a file. Unlike a data frame, it has a truth value."""
+
+    table: Any
+
+
 Positive = Annotated[float, Meta(gt=0, le=1e15)]
 Share = Annotated[float, Meta(gt=0, le=1)]
 Rate = Annotated[float, Meta(ge=1e-12, lt=1)]
@@ -101,9 +107,9 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
 class Options(Settings, frozen=True, kw_only=True):
     """Everything that a run can be given: the settings, and the paths and mail server, which are not saved."""
 
-    train: Annotated[Path | None, Help(FILES, "FILE", "predictions on the training data")] = None
-    truth: Annotated[Path | None, Help(FILES, "FILE", "the outcomes, joined on the id")] = None
-    baseline: Annotated[Path | None, Help(FILES, "FILE", "another model's predictions")] = None
+    train: Annotated[Path | InMemory | None, Help(FILES, "FILE", "predictions on the training data")] = None
+    truth: Annotated[Path | InMemory | None, Help(FILES, "FILE", "the outcomes, joined on the id")] = None
+    baseline: Annotated[Path | InMemory | None, Help(FILES, "FILE", "another model's predictions")] = None
     logo: Annotated[Path | None, Help(LOOK, "FILE", "a PNG, JPEG or SVG picture")] = None
     templates: Annotated[Path | None, Help(LOOK, "DIR", "templates that replace the built-in ones")] = None
     archive: Annotated[Path | None, Help(ARCHIVE, "DIR", "store the report in DIR/MODEL/VERSION/")] = None
@@ -210,7 +216,7 @@ def _read_config(path: Path) -> dict[str, Any]:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     except ValueError as error:
         raise InputError(f"{path}: {error}") from None
-    return {name: path.parent / value if OPTIONS[name].is_path else value for name, value in stored.items()}
+    return {name: path.parent / value if isinstance(value, Path) else value for name, value in stored.items()}
 
 
 def _checked(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -226,6 +232,8 @@ def _checked(given: Mapping[str, Any]) -> dict[str, Any]:
 
 def _converted(option: Option, value: Any) -> Any:
     if option.is_path:
+        if option.help.group == FILES and (isinstance(value, Mapping) or hasattr(value, "columns")):
+            return InMemory(value)
         if not isinstance(value, str | os.PathLike):
             raise InputError(f"{flag(option.name)} takes a path, not a {type(value).__name__}.")
         return Path(value).expanduser()

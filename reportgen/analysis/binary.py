@@ -15,7 +15,8 @@ from reportgen.errors import InputError
 from reportgen.predictions import Predictions, Rows
 from reportgen.results import Binary, Calibration, Decision, Estimate, Results, Sample
 from reportgen.settings import Settings
-from reportgen.stats.calibration import calibration_of, decision_curve_of, net_benefit
+from reportgen.stats.benefit import decision_curve_of, net_benefit
+from reportgen.stats.calibration import calibration_of
 from reportgen.stats.capture import depth_at, histogram_of, lifts_of, perfect_curve
 from reportgen.stats.drift import score_drift
 from reportgen.stats.intervals import difference

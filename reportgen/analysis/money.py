@@ -56,7 +56,6 @@ def money_of(bench: Bench, settings: Settings, decision: Decision) -> Money | No
         theory_threshold=payoff.false_alarm / (payoff.false_alarm + payoff.hit) if payoff.hit > 0 else None,
         everyone=float(payoff.gain(bench.basis.apply(bench.sweep.cells(bench.sweep.last)))),
         best=best,
-        cost_ratio=payoff.false_alarm / payoff.hit if payoff.hit > 0 else None,
         pays_between=(as_given(ratio(fn, tn)), as_given(ratio(tp, fp))) if pays else None,
         holds_between=(as_given(holds[0]), as_given(holds[1])) if holds else None,
         break_even_success_rate=payoff.false_alarm * (tp + fp) / offer_value if offer_value else None,

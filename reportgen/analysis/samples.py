@@ -4,8 +4,10 @@ from msgspec.structs import replace
 
 from reportgen.analysis.bench import Bench
 from reportgen.results import Estimate, Metrics, Sample
-from reportgen.stats.calibration import FIT_METRICS, LOSS_METRICS, brier_parts, logistic_fits, losses, net_benefit
+from reportgen.stats.benefit import net_benefit
 from reportgen.stats.capture import CURVE_POINTS, DECILES, curve_of, depth_at
+from reportgen.stats.logistic import FIT_METRICS, logistic_fits
+from reportgen.stats.losses import LOSS_METRICS, brier_parts, losses
 from reportgen.stats.measuring import Basis
 from reportgen.stats.ranking import RANKING_METRICS, ranking_metrics
 from reportgen.stats.sweep import Sweep

@@ -15,6 +15,8 @@ from reportgen.stats.arrays import Floats, Integers
 
 Decimal = Literal["point", "comma"]
 
+# Codes are looked up in slices, as indexing first widens them to eight bytes each.
+_SLICE = 1 << 16
 _MARKS = {"point": (r"\.", ","), "comma": (",", r"\.")}
 _SPACES = "[ \u00a0\u202f'’]"
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
@@ -154,9 +156,8 @@ class Categories:
         """Each row's entry of `values`, which has one for each key."""
         table = np.array([*values, missing], dtype=dtype)
         rows = np.empty(len(self.codes), dtype)
-        # In slices, as indexing first widens the codes to eight bytes each.
-        for start in range(0, len(rows), 1 << 16):
-            rows[start : start + (1 << 16)] = table[self.codes[start : start + (1 << 16)]]
+        for start in range(0, len(rows), _SLICE):
+            rows[start : start + _SLICE] = table[self.codes[start : start + _SLICE]]
         return rows
 
     def among(self, keys: Any) -> Any:
@@ -168,7 +169,10 @@ class Categories:
     def present(self) -> dict[str, str]:
         """Key -> name, of the values that some row has."""
         seen = np.zeros(len(self.keys) + 1, dtype=bool)
-        seen[self.codes] = True
+        for start in range(0, len(self.codes), _SLICE):
+            seen[self.codes[start : start + _SLICE]] = True
+            if seen[:-1].all():
+                break
         return {key: name for key, name, used in zip(self.keys, self.names, seen[:-1], strict=True) if used}
 
 

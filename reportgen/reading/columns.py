@@ -124,7 +124,9 @@ def _read_ahead(batches: Iterator[Batch]) -> Iterator[tuple[Batch, bool]]:
 
 
 def _empty(array: Any) -> Any:
-    return pc.equal(pc.utf8_trim_whitespace(array), "").fill_null(True) if is_text(array) else array.is_null()
+    if not is_text(array):
+        return array.is_null()
+    return pc.or_(pc.equal(pc.binary_length(array), 0), pc.ascii_is_space(array)).fill_null(True)
 
 
 def _blank_rows(batch: Batch) -> Booleans:

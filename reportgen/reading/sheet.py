@@ -33,7 +33,7 @@ from reportgen.reading.roles import (
 from reportgen.reading.splits import parts_of
 from reportgen.reading.table import Table
 from reportgen.reading.vectors import with_vectors_spread
-from reportgen.settings import Settings
+from reportgen.settings import InMemory, Settings
 from reportgen.stats.arrays import Booleans
 from reportgen.text import visible
 
@@ -59,6 +59,7 @@ class Sheet:
 @contextmanager
 def open_table(data: Any, settings: Settings) -> Iterator[tuple[Table, Any]]:
     """The table, and a function that gives its `Source`; the hash is made meanwhile on another core."""
+    data = data.table if isinstance(data, InMemory) else data
     if not isinstance(data, str | os.PathLike):
         yield with_vectors_spread(open_arrays(data) if isinstance(data, Arrays) else open_frame(data)), Source
         return
@@ -69,8 +70,10 @@ def open_table(data: Any, settings: Settings) -> Iterator[tuple[Table, Any]]:
         yield with_vectors_spread(table), lambda: Source(name, digest.result())
 
 
-def read_outcomes(path: Path, settings: Settings) -> Outcomes:
-    with open_table(path, settings) as (table, source):
+def read_outcomes(data: Any, settings: Settings) -> Outcomes:
+    with open_table(data, settings) as (table, source):
+        if table.engine:
+            raise InputError("Outcomes are joined row by row, which Spark or DuckDB must do. Join them there first.")
         roles = named_roles(table, settings, ["label", "id"])
         roles.id = roles.id or find_id(table, roles, required=True)
         free = [column for column in roles.free(table) if not column.startswith("(column ")]

@@ -1,86 +1,28 @@
-"""Whether scores can be read as probabilities, and what acting on them as such is worth."""
+"""Whether scores can be read as probabilities: the reliability curve, and a test."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import replace
-from itertools import groupby
 
 import numpy as np
 
-from reportgen.results import Calibration, DecisionCurve, Estimate, Metrics, ScoreGroup
-from reportgen.stats.arrays import SEED, Floats, Integers, Numbers, ratio, running_total
-from reportgen.stats.capture import score_range
-from reportgen.stats.intervals import Z, chi_square_p, expit, logit, normal, proportion
-from reportgen.stats.sweep import Block, Cells, Sweep
+from reportgen.results import Calibration, Metrics, ScoreGroup
+from reportgen.stats.arrays import SEED, Floats, ratio, running_total
+from reportgen.stats.intervals import Z, chi_square_p, proportion
+from reportgen.stats.sweep import Sweep
 
-EPSILON = float(np.finfo(np.float64).eps)
-LOSS_METRICS = ("brier", "log_loss")
-FIT_METRICS = ("calibration_intercept", "calibration_slope")
 CURVE_BINS = 40
 BAND_DRAWS = 400
 MOST_GROUPS = 8
 # A group's count of positives needs about this variance for a chi-square test to hold.
 GROUP_VARIANCE = 8
-ROUGH_STOPS = 20_000
 
 
-def losses(sweep: Sweep) -> Metrics:
-    """Brier score and log loss; scores of 0 and 1 are clipped at machine epsilon for the latter."""
-
-    def terms(block: Block) -> list[Floats]:
-        clipped = np.clip(block.scores, EPSILON, 1 - EPSILON)
-        sums = []
-        for if_pos, if_neg in [((1 - block.scores) ** 2, block.scores**2), (-np.log(clipped), -np.log(1 - clipped))]:
-            on_pos, on_neg = block.pos_squares * if_pos, block.neg_squares * if_neg
-            sums += [block.pos * if_pos + block.neg * if_neg, on_pos + on_neg, on_pos * if_pos + on_neg * if_neg]
-        return sums
-
-    squares = sweep.tp_squares[-1] + sweep.fp_squares[-1]
-    brier, log_loss = (mean_loss(sums, sweep.total, squares) for sums in sweep.sums(terms).reshape(2, 3))
-    return {"brier": _capped(brier, 1.0), "log_loss": log_loss}
-
-
-def _capped(estimate: Estimate, highest: float) -> Estimate:
-    return Estimate(estimate.value, estimate.low, None if estimate.high is None else min(estimate.high, highest))
-
-
-def mean_loss(sums: Iterable[float], total: float, squares: float) -> Estimate:
-    """From (Σw·x, Σw²·x, Σw²·x²), Σw and Σw². The interval is on the log scale, as losses are skewed."""
-    total_loss, first, second = sums
-    mean = float(total_loss / total)
-    variance = max(second - 2 * mean * first + mean**2 * squares, 0) / total**2
-    if mean == 0 or variance <= (1e-7 * mean) ** 2:
-        return Estimate(mean)
-    factor = math.exp(Z * math.sqrt(variance) / mean)
-    return Estimate(mean, mean / factor, mean * factor)
-
-
-def brier_parts(sweep: Sweep, brier: float) -> Metrics:
-    """Brier = miscalibration - discrimination + uncertainty (Dimitriadis, Gneiting and Jordan 2021)."""
-    pools = sweep.merged(sweep.hull).block()
-    recalibrated = float(np.nansum(ratio(pools.pos * pools.neg, pools.pos + pools.neg)) / sweep.total)
-    uncertainty = sweep.positives * sweep.negatives / sweep.total**2
-    return {
-        "brier_miscalibration": Estimate(max(brier - recalibrated, 0.0)),
-        "brier_discrimination": Estimate(max(uncertainty - recalibrated, 0.0)),
-        "brier_uncertainty": Estimate(uncertainty),
-    }
-
-
-def _inner(sweep: Sweep) -> Sweep:
-    """Without the scores of exactly 0 and 1. The running totals keep their offset, so only blocks are valid."""
-    start, end = sweep.stop_at(1.0), sweep.stop_at(math.ulp(0.0))
-    tp, fp = sweep.tp[start : end + 1], sweep.fp[start : end + 1]
-    squares = (sweep.tp_squares[start : end + 1], sweep.fp_squares[start : end + 1]) if sweep.weighted else (tp, fp)
-    return Sweep(sweep.scores[start:end], tp, fp, *squares)
-
-
-def _pooled(sweep: Sweep, count: int) -> tuple[Sweep, Integers]:
-    """A coarse sweep whose scores are each pool's mean, with the stops that bound the pools."""
+def pooled(sweep: Sweep, count: int) -> Sweep:
+    """A coarse sweep whose scores are each pool's mean."""
     stops = sweep.spread_stops(count)
     coarse = sweep.merged(stops)
     if len(stops) > sweep.last:
-        return coarse, stops
+        return coarse
     expected = np.zeros(len(stops) - 1)
     for start, end in sweep.spans():
         cases = np.diff(sweep.tp[start : end + 1] + sweep.fp[start : end + 1])
@@ -89,63 +31,11 @@ def _pooled(sweep: Sweep, count: int) -> tuple[Sweep, Integers]:
             sweep.scores[start:end] * cases, np.maximum(stops[first:last] - start, 0)
         )
     means = np.nan_to_num(ratio(expected, np.diff(coarse.tp + coarse.fp)))
-    return replace(coarse, scores=np.clip(means, coarse.scores, sweep.scores[stops[:-1]])), stops
-
-
-def logistic_fits(sweep: Sweep) -> Metrics:
-    """Outcome on logit(score): the intercept with the slope fixed at 1, and the slope (Cox 1958)."""
-    inner = _inner(sweep)
-    if not inner.last or inner.tp[-1] == inner.tp[0] or inner.fp[-1] == inner.fp[0]:
-        return dict.fromkeys(FIT_METRICS, Estimate(reason="no-fit"))
-    rough = _inner(_pooled(sweep, ROUGH_STOPS)[0]) if sweep.last > ROUGH_STOPS else inner
-    fits = {}
-    for name, free, start in zip(FIT_METRICS, (1, 2), ([0.0, 1.0], [0.0, 0.0]), strict=True):
-        fit = None if free == 2 and _separated(inner) else _newton(rough, np.array(start), free)
-        if fit and rough is not inner:
-            fit = _newton(inner, fit[0], free)
-        fits[name] = normal(fit[0][free - 1], fit[1]) if fit else Estimate(reason="no-fit")
-    return fits
-
-
-def _separated(sweep: Sweep) -> bool:
-    """Where the classes overlap in at most one score, no finite slope fits best."""
-    (first_pos, last_pos), (first_neg, last_neg) = (
-        (np.searchsorted(side, side[0], "right"), np.searchsorted(side, side[-1])) for side in (sweep.tp, sweep.fp)
-    )
-    return bool(last_pos <= first_neg or last_neg <= first_pos)
-
-
-def _newton(sweep: Sweep, line: Floats, free: int) -> tuple[Floats, float] | None:
-    """Fits the first `free` of (intercept, slope); also gives the last one's variance."""
-
-    def terms(block: Block) -> list[Floats]:
-        x = logit(block.scores)
-        p = expit(line[0] + line[1] * x)
-        fitted = (block.pos + block.neg) * p
-        residual, information = block.pos - fitted, fitted * (1 - p)
-        spreads = [information]
-        if sweep.weighted:
-            spreads.append(block.pos_squares * (1 - p) ** 2 + block.neg_squares * p**2)
-        return [residual, residual * x, *(term for spread in spreads for term in (spread, spread * x, spread * x * x))]
-
-    reach, previous = 2.0, np.zeros(free)
-    for _ in range(200):
-        sums = sweep.sums(terms)
-        information, spread = (part[[[0, 1], [1, 2]]][:free, :free] for part in (sums[2:5], sums[-3:]))
-        inverse = np.linalg.inv(information + 1e-12 * np.trace(information) * np.eye(free) + 1e-150 * np.eye(free))
-        step = inverse @ sums[:free]
-        size = float(np.abs(step).max())
-        # A full step can overshoot where the scores are extreme, so steps are capped, more tightly after each turn.
-        reach *= 0.5 if step @ previous < 0 else 1.2
-        previous = step * min(1.0, reach / max(size, 1e-300))
-        line = line + np.append(previous, np.zeros(2 - free))
-        if size < min(1e-4, reach):
-            return line, float((inverse @ spread @ inverse)[-1, -1])
-    return None
+    return replace(coarse, scores=np.clip(means, coarse.scores, sweep.scores[stops[:-1]]))
 
 
 def calibration_of(sweep: Sweep, fits: Metrics) -> Calibration:
-    fine = _pooled(sweep, 2000)[0].block()
+    fine = pooled(sweep, 2000).block()
     cases, expected = fine.pos + fine.neg, (fine.pos + fine.neg) * fine.scores
     variance = (fine.pos_squares + fine.neg_squares) * fine.scores * (1 - fine.scores)
     columns = np.array([cases, fine.pos, expected, fine.pos_squares, fine.neg_squares, variance])
@@ -212,22 +102,3 @@ def _band(bins: Floats) -> tuple[Floats, Floats]:
     rates = np.random.default_rng(SEED).binomial(trials, means, size=(BAND_DRAWS, len(cases))) / trials
     curves = np.sort(_isotonic(rates * cases, cases), axis=0)
     return curves[BAND_DRAWS // 40], curves[-1 - BAND_DRAWS // 40]
-
-
-def net_benefit(cells: Cells, threshold: Numbers) -> Numbers:
-    """Vickers and Elkin (2006): hits, less false alarms at the threshold's odds, per case."""
-    return (cells.tp - cells.fp * threshold / (1 - threshold)) / cells.total
-
-
-def decision_curve_of(sweep: Sweep) -> DecisionCurve:
-    top = score_range(sweep, 0.15)[1]
-    power = 1.0 if top > 0.1 or top < 1e-200 else 10.0 ** math.ceil(math.log10(top))
-    step = next((step for step in (0.002, 0.005) if top <= 100 * step * power), 0.01) * power
-    thresholds = np.array([float(f"{index * step:.6g}") for index in range(1, 100)])
-    model = net_benefit(sweep.cells(sweep.stops_at(thresholds)), thresholds)
-    everyone = net_benefit(sweep.cells(sweep.last), thresholds)
-    helps = model > np.maximum(everyone, 0) + 1e-12 * sweep.positives / sweep.total
-    runs = [list(run) for helping, run in groupby(range(len(helps)), key=lambda index: helps[index]) if helping]
-    longest = max(runs, key=len, default=None)
-    between = (float(thresholds[longest[0]]), float(thresholds[longest[-1]])) if longest else None
-    return DecisionCurve(thresholds.tolist(), model.tolist(), everyone.tolist(), between)

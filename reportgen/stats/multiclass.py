@@ -4,8 +4,8 @@ import numpy as np
 
 from reportgen.results import Estimate, Metrics
 from reportgen.stats.arrays import Floats, Integers, Numbers, ratio, running_total, summable
-from reportgen.stats.calibration import EPSILON, mean_loss
 from reportgen.stats.intervals import cell_draws, from_draws, proportion
+from reportgen.stats.losses import EPSILON, mean_loss
 from reportgen.stats.metrics import METRICS
 from reportgen.stats.sweep import Cells
 

@@ -12,8 +12,8 @@ import numpy as np
 from reportgen.stats.arrays import Booleans, Floats, Integers, Numbers, ratio, running_total
 from reportgen.stats.hull import hull_corners
 
-# Small enough for a formula's temporary arrays to stay in the processor's cache.
-BLOCK = 1 << 16
+# Formulas run on this many scores at a time, so that their temporary arrays stay small.
+BLOCK = 1 << 17
 
 
 class Cells(NamedTuple):

@@ -73,6 +73,17 @@ def test_bad_arrays(arrays, message):
         reportgen.evaluate(**arrays)
 
 
+def test_the_other_inputs_can_be_frames():
+    scores = pd.DataFrame({"id": range(8), "score": SCORE})
+    others = {
+        "truth": {"id": list(range(8)), "actual": ACTUAL},
+        "train": pl.DataFrame(COLUMNS),
+        "baseline": scores[::-1],
+    }
+    found = reportgen.evaluate(scores, **others).metrics
+    assert (answer_in(found), found["train/auc"], found["auc_difference"]) == (ANSWER, approx(0.8), 0)
+
+
 @pytest.fixture(scope="module")
 def spark():
     if not shutil.which("java"):
