@@ -158,7 +158,7 @@ class Report:
 
 def evaluate(
     data: Any = None,
-    *,
+    *unnamed: Any,
     y_true: Any = None,
     y_score: Any = None,
     y_pred: Any = None,
@@ -175,6 +175,8 @@ def evaluate(
     """
     from reportgen.reading.frames import Arrays
 
+    if unnamed:
+        raise InputError("Arrays go by name: evaluate(y_true=..., y_score=...).")
     arrays = Arrays(y_true, y_score, y_pred, sample_weight, classes)
     if data is None:
         data = arrays

@@ -98,7 +98,7 @@ def main(arguments: Sequence[str] | None = None, own_process: bool = False) -> i
     given, unknown = parser.parse_known_args(arguments)
     if unknown:
         name = unknown[0].partition("=")[0]
-        if not name.startswith("--"):
+        if not name.startswith("-"):
             parser.error(f"{unknown[0]} is one argument too many. Put quotes around a value with spaces.")
         known = [flag(option) for option in vars(given) if option not in ("command", "path")]
         parser.error(f"No such option: {name}. {suggestion(name, known or ['--help'])}")

@@ -76,6 +76,7 @@ class Reading(Record, frozen=True):
     skipped_elsewhere: float = 0
     unused_outcomes: int = 0
     shared_ids: int = 0
+    repeated_ids: int = 0
     # Of the evaluated ids, in any order, where the run read them. It tells test sets apart and shows no id.
     cases_hash: str | None = None
 

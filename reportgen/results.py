@@ -87,6 +87,8 @@ class Capacity(Record, frozen=True):
     allowed: float
     spare: float
     spare_hits: float
+    # Whether the cases that did not fit share their score. If not, the test is just too coarse to fill the capacity.
+    tied: bool
 
 
 Rule = Literal["default", "given", "predicted", "optimize", "min_recall", "min_precision", "capacity", "costs"]
@@ -224,6 +226,8 @@ class Binary(Record, frozen=True):
     calibration: Calibration | None = None
     decision_curve: DecisionCurve | None = None
     disagreements: float | None = None
+    # The share of scores outside 0 to 1, unless the user said that they are only an order.
+    outside_unit: float = 0
     rounding_error: float | None = None
 
 

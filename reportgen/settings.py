@@ -235,12 +235,25 @@ def _converted(option: Option, value: Any) -> Any:
         if option.help.group == FILES and (isinstance(value, Mapping) or hasattr(value, "columns")):
             return InMemory(value)
         if not isinstance(value, str | os.PathLike):
-            raise InputError(f"{flag(option.name)} takes a path, not a {type(value).__name__}.")
+            raise InputError(
+                f"{flag(option.name)} takes a path{' or a table' * (option.help.group == FILES)}, "
+                f"not a {type(value).__name__}."
+            )
         return Path(value).expanduser()
+    if (
+        hasattr(value, "__len__")
+        and not isinstance(value, str | list | tuple | dict)
+        and getattr(value, "ndim", None) != 0
+    ):
+        raise InputError(
+            f"{option.name}= takes a name or a value, not a {type(value).__name__}. Put the column in the table, "
+            "and name it."
+        )
     try:
         converted = msgspec.convert(_as_typed(option, value), option.kind, strict=False)
     except ValueError as error:
         reason = f"Choose from {listed(option.choices)}" if option.choices else _in_plain_words(str(error))
+        reason += ", or a percentage such as 90%" * (option.name in _PERCENTAGES)
         raise InputError(f"{flag(option.name)} cannot be {quoted(value)}. {reason}.") from None
     if isinstance(converted, float) and not math.isfinite(converted):
         raise InputError(f"{flag(option.name)} must be a finite number.")
@@ -257,6 +270,8 @@ def _as_typed(option: Option, value: Any) -> Any:
     if isinstance(value, list | tuple):
         return value
     text = str(value)
+    if option.name == "population" and re.fullmatch(r"\d{1,3}(,\d{3})+", text):
+        text = text.replace(",", "")
     if option.name in _PERCENTAGES and text.endswith("%"):
         text = text.removesuffix("%").strip() + "e-2"
     if option.help.group in (COSTS, DECISION, CONTEXT) and re.fullmatch(r"[-+]?[\d.]+([eE][-+]?\d+)?", text):

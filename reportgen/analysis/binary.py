@@ -1,5 +1,7 @@
 """The results for a model with one positive class."""
 
+import math
+
 import numpy as np
 from msgspec.structs import replace
 
@@ -40,6 +42,9 @@ def binary_results(predictions: Predictions, settings: Settings) -> Results:
         decision = replace(decision, production=decision.production | {"net_benefit": Estimate(float(benefit))})
     progress.stage("Working out the statistics")
     binary = _details(bench, rows, decision, test)
+    if settings.score_kind is None and has_scores:
+        above, below = sweep.cells(sweep.stop_at(math.nextafter(1, 2))), sweep.cells(sweep.stop_at(0))
+        binary = replace(binary, outside_unit=float((above.flagged + below.fn + below.tn) / sweep.total))
     if "rounded" in predictions.reading.remarks and sweep.has_both_classes:
         tied = float(sweep.sums(lambda block: [block.pos * block.neg])[0])
         binary = replace(binary, rounding_error=tied / (2 * sweep.positives * sweep.negatives))

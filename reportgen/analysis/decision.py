@@ -12,7 +12,7 @@ from reportgen.results import Capacity, Decision, Rule
 from reportgen.settings import Settings, flag
 from reportgen.stats.capture import filled_to, stop_within
 from reportgen.stats.metrics import METRICS, informedness
-from reportgen.stats.sweep import Cells
+from reportgen.stats.sweep import Cells, effective_size
 from reportgen.stats.thresholds import reaches, stops_as_good_as, threshold_at
 
 DEFAULT_THRESHOLD = 0.5
@@ -63,7 +63,9 @@ def _within_capacity(bench: Bench, text: str) -> Decision:
     allowed = capacity_of(text, float(basis.apply(sweep.cells(0)).total))
     stop = stop_within(sweep, basis, allowed)
     used, filled = basis.apply(sweep.cells(stop)), filled_to(sweep, basis, allowed)
-    capacity = Capacity(allowed, float(filled.flagged - used.flagged), float(filled.tp - used.tp))
+    following = sweep.block(stop, stop + 1)
+    size = effective_size((following.pos + following.neg).sum(), (following.pos_squares + following.neg_squares).sum())
+    capacity = Capacity(allowed, float(filled.flagged - used.flagged), float(filled.tp - used.tp), size > 1.001)
     return replace(_fixed(bench, "capacity", threshold_at(sweep, stop)), capacity=capacity)
 
 

@@ -36,6 +36,7 @@ POOR_INFORMEDNESS = 0.5
 POOR_GAIN = 0.8
 MANY_SKIPPED = 0.01
 MANY_SHARED_IDS = 0.01
+FEW_OUTSIDE = 0.1
 ONE_SIDED_GOALS = {"recall", "precision", "specificity", "fpr", "npv"}
 
 CLASS_SIZES = ("prevalence", "positives", "negatives")
@@ -142,7 +143,9 @@ def leakage(facts: Facts) -> Iterator[Finding]:
         skill.number >= PERFECT or (skill.number >= NEAR_PERFECT and skill.bounds[0] >= NEAR_PERFECT_LOW)
     ):
         yield Finding("possible-leakage", "critical", {"sign": "near-perfect", "measure": measure})
-    if shared := facts.reading.shared_ids:
+    if "same-file" in facts.reading.remarks:
+        yield Finding("possible-leakage", "critical", {"sign": "same-file"})
+    elif shared := facts.reading.shared_ids:
         severity: Severity = "critical" if shared >= MANY_SHARED_IDS * facts("rows").number else "caution"
         yield Finding("possible-leakage", severity, {"sign": "ids", "ids": shared})
 
@@ -303,5 +306,9 @@ def reading_remarks(facts: Facts) -> Iterator[Finding]:
     if "one-against-rest" in facts.reading.remarks:
         others = [name for name in facts.reading.classes if name != facts.reading.positive]
         yield Finding("one-against-rest", "note", {"classes": others})
+    if facts.reading.repeated_ids >= MANY_SHARED_IDS * facts("rows").number:
+        yield Finding("repeated-ids", "caution", {"rows": facts.reading.repeated_ids})
+    if facts.results.binary and 0 < (outside := facts.results.binary.outside_unit) <= FEW_OUTSIDE:
+        yield Finding("odd-scores", "caution", {"share": outside})
     if "unused-weights" in facts.reading.remarks:
         yield Finding("unused-weights", "caution", {})

@@ -9,9 +9,10 @@ from typing import Any
 from reportgen.errors import InputError, quoted, suggestion
 from reportgen.evaluation import Gate
 from reportgen.flat import KNOWN_NAMES, PREFIXES
-from reportgen.stats.metrics import ALIASES
+from reportgen.stats.metrics import ALIASES, METRICS
 from reportgen.stats.thresholds import NOISE
 
+_AT_MOST_ONE = {*METRICS, "gini", "ks", "average_precision", "share_flagged", "prevalence"}
 _RELATIONS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt, "==": operator.eq}
 _FORM = re.compile(
     r"\s*(.+?)\s*(>=|<=|==|>|<)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?)\s*(%?)\s*", re.IGNORECASE | re.DOTALL
@@ -25,12 +26,19 @@ def parse_gate(text: str) -> tuple[str, Any, float]:
         raise InputError(f'--require needs a form such as "auc>=0.8", in quotes for the shell; not {quoted(text)}.')
     path, slash, name = form[1].rpartition("/")
     base, end = re.fullmatch(r"(.*?)(_low|_high|)", name.lower(), re.DOTALL).groups()  # type: ignore[union-attr]
-    base = ALIASES.get(base, base)
+    base = (ALIASES | {"roc_auc": "auc", "auroc": "auc"}).get(base, base)
+    target = float(form[3]) / (100 if form[4] else 1)
     if base not in KNOWN_NAMES:
         raise InputError(f"--require: there is no metric {quoted(name)}. {suggestion(base, KNOWN_NAMES)}")
     if slash and (prefix := path.partition("/")[0]) not in PREFIXES:
         raise InputError(f"--require: there is no prefix {quoted(prefix)}. {suggestion(prefix, PREFIXES)}")
-    return path + slash + base + end, form[2], float(form[3]) / (100 if form[4] else 1)
+    if abs(target) > 1 and (
+        base in _AT_MOST_ONE or base.startswith(("capture_", "macro_", "weighted_", "auc", "brier"))
+    ):
+        raise InputError(
+            f"--require: {base} is at most 1, so {form[3]} cannot be meant. For a percentage, write {form[3]}%."
+        )
+    return path + slash + base + end, form[2], target
 
 
 def gates_of(requirements: tuple[str, ...], metrics: Mapping[str, float | None]) -> list[Gate]:

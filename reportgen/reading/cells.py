@@ -52,6 +52,7 @@ def is_text(array: Any) -> bool:
 
 
 def undictionaried(array: Any) -> Any:
+    array = getattr(array, "storage", array)
     if pa.types.is_dictionary(array.type):
         return undictionaried(array.dictionary).take(array.indices)
     return array.cast(pa.large_string()) if pa.types.is_string_view(array.type) else array

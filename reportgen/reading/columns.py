@@ -32,6 +32,7 @@ from reportgen.stats.arrays import Booleans, Floats
 # A numeric segment with more values than this is cut into ranges.
 MOST_UNBINNED_VALUES = 24
 FOOTER_ROWS = 20
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 _TOO_MANY_CLASSES = (
     f"there are more than {limits.CLASSES:,} different classes by here, which is the limit. "
@@ -194,7 +195,18 @@ def _are_measurements(texts: list[str]) -> bool:
 
 
 def _as_segment(values: Categories | Floats) -> Categories | Floats:
-    """A sorted file can hide from its first rows that a column is a measurement."""
+    """Many dates become months. And a sorted file can hide from its first rows that a column is a measurement."""
+    if (
+        isinstance(values, Categories)
+        and len(values.names) > MOST_UNBINNED_VALUES
+        and all(map(_DATE.match, values.names))
+    ):
+        months = sorted({name[:7] for name in values.names})
+        return Categories(
+            values.mapped(np.searchsorted(months, [name[:7] for name in values.names]).tolist(), -1, np.int32),
+            months,
+            months,
+        )
     if not isinstance(values, Categories) or not _are_measurements(values.names):
         return values
     numbers = to_numbers(pa.array(values.names), decimal_mark(values.names) or "point")

@@ -67,7 +67,7 @@ def open_file(path: Path, settings: Settings) -> Iterator[tuple[Table, Path]]:
             opener = _FORMATS.get(ending, open_delimited)
             if path.is_dir():
                 if not any(path.rglob("*.parquet")):
-                    raise InputError(f"{path} is a folder with no Parquet files. Name the prediction file in it.")
+                    raise InputError(f"{path} is a folder with no Parquet files. Name one file; join CSV parts first.")
                 opener = open_parquet
             elif not readable.is_file():
                 raise InputError(f"{path} is not a regular file. Name the prediction file.")

@@ -1,6 +1,7 @@
 """Data frames and arrays -> a Table."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -81,10 +82,12 @@ def _arrow(values: Any) -> Any:
     if hasattr(values, "to_arrow"):
         return values.to_arrow()
     if hasattr(values, "iloc"):
-        try:
-            return pa.array(values)
-        except (pa.ArrowException, TypeError, OverflowError):
-            return as_arrow(values.astype(object).where(values.notna(), None).map(cell_text))
+        with suppress(pa.ArrowException, TypeError, OverflowError):
+            array = pa.array(values)
+            # Periods and intervals are stored as numbers, and mean what they print as.
+            if not isinstance(getattr(array.type, "value_type", array.type), pa.BaseExtensionType):
+                return array
+        return as_arrow(values.astype(object).where(values.notna(), None).map(cell_text))
     if hasattr(values, "__array__") and not np.ma.isMaskedArray(values):
         values = np.asarray(values)
         values = values[:, 0] if values.ndim == 2 and values.shape[1] == 1 else values
@@ -106,39 +109,31 @@ def open_arrays(arrays: Arrays) -> Table:
         raise InputError("y_score needs the same number of scores for each case.") from None
     if matrix.ndim == 2:
         del given["y_score"]
-        names = (
-            ["y_score"]
-            if matrix.shape[1] == 1
-            else [f"y_score[{name}]" for name in _class_order(arrays, matrix.shape[1])]
-        )
+        names = _score_names(arrays, matrix.shape[1])
         given |= dict(zip(names, matrix.T, strict=True))
     return _from_mapping(given)
 
 
-def _class_order(arrays: Arrays, width: int) -> list[str]:
-    """A `predict_proba` matrix's classes: as given, as its columns are named, or sorted as scikit-learn has them."""
-    outcomes = _arrow(arrays.y_true)
-    observed = sorted(value for value in outcomes.unique().to_pylist() if vocabulary.key(cell_text(value)))
+def _score_names(arrays: Arrays, width: int) -> list[str]:
+    """Column names for a `predict_proba` matrix, which say each column's class."""
+    observed = sorted(value for value in _arrow(arrays.y_true).unique().to_pylist() if vocabulary.key(cell_text(value)))
     keys = {vocabulary.key(cell_text(value)) for value in observed}
-    named = list(getattr(arrays.y_score, "columns", []))
-    order: Sequence[Any] = observed
+    named = list(getattr(arrays.y_score, "columns", range(width)))
+    by_position = (
+        vocabulary.are_conventional(keys) if width == 2 else "0" in keys and keys <= set(map(str, range(width)))
+    )
+    if width == 1:
+        return ["y_score"]
     if arrays.classes is not None:
-        order = list(arrays.classes)
-    elif named and keys <= {vocabulary.key(cell_text(name)) for name in named}:
-        order = named
-    elif named and named != list(range(width)):
-        raise InputError(
-            f"The columns of y_score ({listed(named)}) are not the classes. Pass their classes as classes=."
-        )
-    elif (
-        len(observed) < width
-        and (keys <= set(map(str, range(width))) if width > 2 else vocabulary.are_conventional(keys))
-        and (width == 2 or "0" in keys)
-    ):
-        order = range(width)
+        order: Sequence[Any] = list(arrays.classes)
+    elif named != list(range(width)):
+        return [str(name) for name in named]
+    else:
+        # scikit-learn sorts the classes.
+        order = range(width) if len(observed) < width and by_position else observed
     if len(order) != width:
         raise InputError(
             f"y_score has {width} columns, but there are {len(order)} classes ({listed(order)}). "
             "Pass the class of each column, as in classes=model.classes_."
         )
-    return [vocabulary.tidied(cell_text(name)) for name in order]
+    return [f"y_score[{vocabulary.tidied(cell_text(name))}]" for name in order]

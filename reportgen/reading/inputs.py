@@ -10,7 +10,7 @@ from reportgen.errors import InputError
 from reportgen.evaluation import Reading
 from reportgen.predictions import Predictions, Rows
 from reportgen.reading.classes import Task, settle
-from reportgen.reading.joining import Outcomes, check_unique, hash_of_ids, positions_in, shared_ids
+from reportgen.reading.joining import Outcomes, check_unique, hash_of_ids, positions_in, repeated_ids, shared_ids
 from reportgen.reading.roles import NONE
 from reportgen.reading.scoring import rows_of
 from reportgen.reading.sheet import Sheet, read_outcomes, read_sheet
@@ -52,7 +52,11 @@ def read_predictions(data: Any, options: Options) -> Predictions:
     sources = {"predictions": sheet.source} | ({"truth": truth.source} if truth else {})
     remarks = sheet.remarks + ["training-only"] * (reported == "train")
     remarks += ["one-against-rest"] * (task.positive is not None and len(task.classes) > 2 and not task.conventional)
-    train_ids = extra["train"].ids if "train" in extra else None
+    train, shared = extra.get("train"), 0
+    if train and options.train and sheet.source.sha256 and train.sheet.source.sha256 == sheet.source.sha256:
+        remarks.append("same-file")
+    if train and train.ids is not None and test.ids is not None:
+        shared = shared_ids(test.ids, test.rows.outcome, train.ids, train.rows.outcome)
     reading = Reading(
         sources=sources | {name: part.sheet.source for name, part in extra.items() if part.sheet is not sheet},
         columns={"label": [sheet.label]} | sheet.roles.by_role(),
@@ -64,7 +68,8 @@ def read_predictions(data: Any, options: Options) -> Predictions:
         remarks=remarks,
         skipped_elsewhere=sum(n for part in extra.values() for why, n in part.skipped.items() if why != "no-split"),
         unused_outcomes=sheet.unused_outcomes,
-        shared_ids=0 if train_ids is None or test.ids is None else shared_ids(test.ids, train_ids),
+        shared_ids=shared,
+        repeated_ids=0 if test.ids is None or truth or sheet.roles.count else repeated_ids(test.ids),
         cases_hash=hash_of_ids(test.ids) if test.ids is not None and options.model_version else None,
     )
     return Predictions(reading, test.rows, paired=paired, **{name: part.rows for name, part in extra.items()})

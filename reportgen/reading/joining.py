@@ -14,9 +14,8 @@ from reportgen.stats.arrays import Booleans, Integers
 
 
 def check_unique(name: str, ids: Any) -> None:
-    ids = ids.filter(pc.not_equal(ids, ""))
-    if len(ids.unique()) < len(ids):
-        counts = pc.value_counts(ids)
+    if repeated_ids(ids):
+        counts = pc.value_counts(ids.filter(pc.not_equal(ids, "")))
         repeated = counts.field("values").filter(pc.greater(counts.field("counts"), 1))
         raise InputError(
             f"{name}: the id {quoted(pc.min(repeated))} occurs more than once, so its rows cannot be matched. "
@@ -30,11 +29,24 @@ def positions_in(ids: Any, among: Any) -> Integers:
     return np.asarray(found.fill_null(-1).to_numpy())
 
 
-def shared_ids(first: Any, second: Any) -> int:
-    """How many of `first` are in `second`. Row numbers that start again in each input are not ids."""
-    if _are_row_numbers(first) and _are_row_numbers(second):
-        return 0
-    return int((positions_in(first.unique(), second) >= 0).sum())
+def repeated_ids(ids: Any) -> int:
+    """The rows whose id an earlier row has too."""
+    ids = ids.filter(pc.not_equal(ids, ""))
+    return len(ids) - len(ids.unique())
+
+
+def shared_ids(ids: Any, outcomes: Any, other_ids: Any, other_outcomes: Any) -> int:
+    """How many of `ids` are among the others. Row numbers that start again count only if the outcomes match too."""
+    rows = positions_in(ids, other_ids)
+    shared = rows >= 0
+    if shared.any() and _are_row_numbers(ids) and _are_row_numbers(other_ids):
+        own, theirs = outcomes[shared], other_outcomes[rows[shared]]
+        # The commonest outcome would match by chance.
+        commonest = np.bincount(own).argmax()
+        telling = (own != commonest) | (theirs != commonest)
+        if (own == theirs)[telling].sum() < max(5, 0.9 * telling.sum()):
+            return 0
+    return int(shared.sum())
 
 
 def hash_of_ids(ids: Any) -> str:

@@ -29,13 +29,13 @@ def open_parquet(path: Path, name: str, settings: Settings) -> Table:
         import pyarrow.dataset
 
         dataset = pyarrow.dataset.dataset(path, format="parquet", partitioning="hive")
-        header, rows = dataset.schema.names, dataset.count_rows()
+        schema, rows = dataset.schema, dataset.count_rows()
 
         def read(columns: list[str], size: int) -> Any:
             return dataset.to_batches(columns, batch_size=size, batch_readahead=1, fragment_readahead=1)
     else:
         file = pyarrow.parquet.ParquetFile(pa.OSFile(bytes(path)), buffer_size=1 << 20)
-        header, rows = file.schema_arrow.names, file.metadata.num_rows
+        schema, rows = file.schema_arrow, file.metadata.num_rows
 
         def read(columns: list[str], size: int) -> Any:
             return file.iter_batches(size, columns=columns)
@@ -47,8 +47,15 @@ def open_parquet(path: Path, name: str, settings: Settings) -> Table:
             f"{name} has {rows:,} rows; the limit is {limits.ROWS:,}. Evaluate it through DuckDB or Spark."
         )
 
+    header = schema.names
+
     def batches(positions: list[int], size: int = BATCH_ROWS) -> Iterator[Batch]:
         columns = [header[position] for position in positions]
+        for field in map(schema.field, positions):
+            if size == BATCH_ROWS and "pandas.period" in f"{field.type}{field.metadata}":
+                raise InputError(
+                    f"{name}: {quoted(field.name)} holds pandas periods. Save it as text, with .astype(str)."
+                )
         for batch in read(columns, size):
             if batch.num_rows:
                 yield [batch.column(batch.schema.get_all_field_indices(column)[0]) for column in columns]
@@ -118,7 +125,7 @@ def open_json_lines(path: Path, name: str, settings: Settings) -> Table:
 
     def lines() -> Iterator[tuple[int, str]]:
         with path.open(encoding=encoding, errors="replace") as file:
-            limited = iter(lambda: file.readline(200 * limits.CELL_CHARACTERS), "")
+            limited = iter(lambda: file.readline(limits.JSON_LINE_CHARACTERS), "")
             yield from ((number, line) for number, line in enumerate(limited, 1) if not line.isspace())
 
     is_array = next(lines(), (0, ""))[1].lstrip().startswith("[")
@@ -127,12 +134,20 @@ def open_json_lines(path: Path, name: str, settings: Settings) -> Table:
     def whole_array() -> list[dict[str, Any]]:
         return _objects(path.read_text(encoding=encoding, errors="replace"), name, 1)
 
+    def within_limit(numbered: tuple[int, str]) -> tuple[int, str]:
+        if len(numbered[1]) == limits.JSON_LINE_CHARACTERS:
+            raise InputError(
+                f"{name}, line {numbered[0]:,}: this is past the limit of {limits.JSON_LINE_CHARACTERS:,} "
+                "characters. Drop its long fields."
+            )
+        return numbered
+
     def chunks(size: int) -> Iterator[list[dict[str, Any]]]:
         if is_array:
             yield whole_array()
             return
         remaining = lines()
-        while chunk := list(islice(remaining, size)):
+        while chunk := list(islice(map(within_limit, remaining), size)):
             try:
                 yield _objects(f"[{','.join(line for _, line in chunk)}]", name, 1)
             except InputError:
@@ -141,6 +156,10 @@ def open_json_lines(path: Path, name: str, settings: Settings) -> Table:
     sample = next(chunks(SAMPLE_ROWS), [])[:SAMPLE_ROWS]
     if not sample:
         raise no_rows(name)
+    if len(sample) == 1 and all(isinstance(value, dict | list) for value in sample[0].values()):
+        raise InputError(
+            f'{name} is laid out by column. Write one object per row, as pandas does with orient="records".'
+        )
     keys = list(dict.fromkeys(key for record in sample for key in _key_paths(record)))
 
     def values(records: list[Any], position: int) -> list[Any]:

@@ -70,11 +70,20 @@ def _missing(table: Table, what: str, advice: str) -> InputError:
 def find_label(table: Table, roles: Roles) -> str | None:
     free = roles.free(table)
     scored = {slug(column)[2:].rstrip("01_") for column in free if slug(column).startswith("p_")}
-    for names in (vocabulary.LABELS, vocabulary.EVENTS | scored):
-        candidates = [column for column in free if slug(column) in names]
-        if label := _only(table, candidates, "the true outcome", "--label"):
-            return label
-    return None
+    usual, events = (
+        [column for column in free if slug(column) in names]
+        for names in (vocabulary.LABELS, vocabulary.EVENTS | scored)
+    )
+    if [slug(column) for column in usual] == ["label"]:
+        # PyCaret 2 and Hugging Face call the prediction "label", and its confidence "score".
+        scores = [number for column in free if slug(column) == "score" for number in table.sample_numbers(column) or []]
+        classes = len(table.sample_keys(usual[0]))
+        if len(scores) >= 5 and classes > 1 and min(scores) >= 1 / classes:
+            events = [
+                column for column in free if 1 < len(table.sample_keys(column)) <= classes and slug(column) != "score"
+            ]
+        usual = list(dict.fromkeys(usual + events))
+    return _only(table, usual or events, "the true outcome", "--label")
 
 
 def require_label(table: Table, roles: Roles) -> str:

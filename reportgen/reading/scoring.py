@@ -23,12 +23,23 @@ def rows_of(sheet: Sheet, task: Task, settings: Settings) -> Rows:
             f"{listed(task.classes.values())}. "
             "Use the same names in both."
         )
+    _logits_to_probabilities(sheet)
     outcome, score, predicted = _multiclass(sheet, task) if task.positive is None else _binary(sheet, task, settings)
     segments = {
         name: _grouping(values) if isinstance(values, Categories) else values
         for name, values in sheet.columns.segments.items()
     }
     return Rows(outcome, score, predicted, *_masses(sheet), segments)
+
+
+def _logits_to_probabilities(sheet: Sheet) -> None:
+    """A logit means nothing apart from the other classes' in its row."""
+    columns, scores = sheet.roles.class_scores.values(), sheet.columns.class_scores
+    if len(columns) > 2 and all({"logit", "logits"} & set(vocabulary.words(column)) for column in columns):
+        logits = np.array(list(scores.values()))
+        odds = np.exp(logits - logits.max(axis=0))
+        scores.update(zip(scores, odds / odds.sum(axis=0), strict=True))
+        sheet.remarks.append("softmax")
 
 
 def _grouping(values: Categories) -> Grouping:
@@ -94,12 +105,14 @@ def _binary(sheet: Sheet, task: Task, settings: Settings) -> tuple[Any, Floats |
         _check_all_scored(sheet, task, bool(own))
         score = sheet.columns.class_scores[own[0]]
         sheet.roles.score, sheet.roles.class_scores = sheet.roles.class_scores[own[0]], {}
-    elif score is not None and _is_confidence(sheet, score, predicted, settings):
+    elif score is not None and _is_confidence(
+        sheet, score, predicted, 2 if task.conventional else len(task.classes), settings
+    ):
         if predicted is None or "rounded" in sheet.remarks:
             raise InputError(
                 f"{sheet.name}: a confidence needs the predicted class of every row (--predicted), and single rows."
             )
-        if len(task.classes) > 2:
+        if len(task.classes) > 2 and not task.conventional:
             # It says nothing about the positive class in rows where another of several is predicted.
             sheet.roles.score = None
             return positives(sheet.outcome), None, predicted
@@ -131,7 +144,7 @@ def _check_all_scored(sheet: Sheet, task: Task, has_positive: bool) -> None:
         )
 
 
-def _is_confidence(sheet: Sheet, score: Floats, predicted: Booleans | None, settings: Settings) -> bool:
+def _is_confidence(sheet: Sheet, score: Floats, predicted: Booleans | None, classes: int, settings: Settings) -> bool:
     """Whether the score is the predicted class's: then the predictions follow a threshold only once it is turned."""
     score = score[sheet.usable] if predicted is not None or settings.score_kind else score
     within = not ((score < 0) | (score > 1)).any()
@@ -148,7 +161,8 @@ def _is_confidence(sheet: Sheet, score: Floats, predicted: Booleans | None, sett
             raise _ambiguous(sheet)
         return False
     predicted = predicted[sheet.usable]
-    if named_so and len(sheet.outcome.keys) > 2 and within and not _follows(score, predicted):
+    # The top one of k probabilities is never under 1/k; one class's own probability often is.
+    if classes > 2 and within and (named_so or score.min() >= 1 / classes - 0.005) and not _follows(score, predicted):
         return True
     if not within or (not named_so and (score < 0.5).any()):
         return False

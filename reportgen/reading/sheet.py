@@ -92,7 +92,9 @@ def read_sheet(
             truth = fallback
         roles = _roles(table, settings, truth)
         remarks = ["unused-weights"] * has_unused_weights(table, roles)
-        if table.engine or not (truth or wants_ids or roles.split):
+        # Reading ids is slow, so it needs a reason.
+        repeats = roles.id and len(set(table.sample(roles.id))) < len(table.sample(roles.id))
+        if table.engine or not (truth or wants_ids or roles.split or settings.id or repeats):
             roles.id = None
         read_table, read_roles = table, roles
         if table.engine:

@@ -37,6 +37,11 @@ def parts_of(name: str, column: str | None, values: Categories | None, named: bo
             f"{listed(sorted(unknown)) or 'nothing'}. Use the values train, validation and test, "
             "or pass --split none to evaluate all rows together."
         )
+    if not named and not marked and len(tests := sorted(present[key] for key in present if part_of[key] == "test")) > 1:
+        raise InputError(
+            f"{name}: {quoted(column)} marks several held-out sets: {listed(tests)}. Keep the rows of one, or pass "
+            f"--split {quoted(column)} to pool them, with --segment {quoted(column)} to see each."
+        )
     return {
         part: values.among({key for key in part_of if part_of[key] == part})
         for part in vocabulary.PARTS

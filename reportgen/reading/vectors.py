@@ -40,9 +40,14 @@ def with_vectors_spread(table: Table) -> Table:
         for batch in table.batches(parents):
             yield [picked(batch[parents.index(parent(position))], position) for position in positions]
 
+    header = [*table.header, *(f"{column}[{index}]" for column, _, index in entries)]
+    for at, (column, position, _) in enumerate(entries, width):
+        # A vector of one, as Keras gives, is simply the score.
+        if f"{column}[1]" not in header:
+            header[at], header[position] = column, f"(column {position + 1})"
     return replace(
         table,
-        header=[*table.header, *(f"{column}[{index}]" for column, _, index in entries)],
+        header=header,
         head=lambda position: picked(table.head(parent(position)), position),
         batches=batches,
     )

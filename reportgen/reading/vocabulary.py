@@ -20,7 +20,7 @@ SCORES = _set(
     prediction_probability prediction_score pred_score model_score propensity confidence scored_probabilities
     em_eventprobability"""
 )
-SCORE_WORDS = _set("score prob proba probability propensity risk likelihood confidence logit pred prediction p")
+SCORE_WORDS = _set("score prob proba probability propensity risk likelihood confidence logit logits pred prediction p")
 CONFIDENCES = _set("confidence prediction_score prediction_confidence em_probability max_probability")
 # These hold classes in some files and scores in others; their values tell.
 PREDICTIONS = _set(

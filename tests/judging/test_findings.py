@@ -72,6 +72,32 @@ def test_shared_ids_are_a_sign_of_leakage_but_row_numbers_are_not():
     assert "possible-leakage" not in raised(reportgen.evaluate(data | {"id": [*range(200), *range(100)]}))
 
 
+def test_row_numbers_with_the_same_outcomes_are_the_same_cases():
+    twice = stacked("split", train=model(100), test=model(100)) | {"id": [*range(100)] * 2}
+    assert raised(reportgen.evaluate(twice))["possible-leakage"].evidence["ids"] == 100
+
+
+def test_a_training_file_equal_to_the_tested_one_is_named(samples):
+    report = reportgen.evaluate(samples / "loans.csv", train=samples / "loans.csv")
+    assert "the same as the tested one" in report.verdict
+
+
+def test_repeated_ids_and_codes_among_the_scores_are_named():
+    data = changed(model(100), score=lambda d: np.where(np.arange(100) < 2, -1, d["score"])) | {"id": [*range(50)] * 2}
+    found = raised(reportgen.evaluate(data))
+    assert (found["repeated-ids"].evidence, found["odd-scores"].evidence) == ({"rows": 50}, {"share": 0.02})
+
+
+def test_a_target_says_when_page_one_shows_another_figure():
+    summary = reportgen.evaluate(model(), prevalence=0.02, require="precision>=0.6").content(".md").decode()
+    assert "as counted in the test data" in summary and "production/precision, which is 0.1" in summary
+
+
+def test_spare_capacity_is_blamed_on_ties_only_where_there_are_some():
+    assert b"share one score" in report_of("five scores").content(".md")
+    assert b"share one score" not in reportgen.evaluate(model(300), capacity=100, population=20_000).content(".md")
+
+
 def test_the_files_own_predictions_are_held_against_the_threshold():
     data = changed(model(), predicted=lambda d: (d["score"] >= 0.3) * 1)
     between = int(((data["score"] >= 0.3) & (data["score"] < 0.5)).sum())

@@ -11,7 +11,7 @@ from pytest import approx
 import reportgen
 from reportgen import InputError
 from reportgen.reading import engines
-from tests.gallery import changed, model, noise, stacked
+from tests.gallery import changed, many_classes, model, noise, stacked
 from tests.support import ANSWER, ROWS, answer_in
 
 ACTUAL, SCORE = (list(column) for column in zip(*ROWS, strict=True))
@@ -49,6 +49,7 @@ def test_frames(frame):
         {"y_true": WORDS, "y_score": MATRIX[:, ::-1], "positive": "leave"},
         {"y_true": WORDS, "y_score": MATRIX, "positive": "leave", "classes": ["stay", "leave"]},
         {"y_true": WORDS, "y_score": pd.DataFrame(MATRIX, columns=["stay", "leave"]), "positive": "leave"},
+        {"y_true": WORDS, "y_score": pd.DataFrame(MATRIX, columns=["p_stay", "p_leave"]), "positive": "leave"},
         {"y_true": [*ACTUAL, None], "y_score": [*SCORE, 0.5]},
     ],
 )
@@ -64,6 +65,7 @@ def test_arrays(arrays):
         ({"y_true": WORDS, "y_score": np.full((8, 3), 1 / 3)}, "classes="),
         ({"y_true": ACTUAL}, "y_score="),
         ({"y_true": [], "y_score": []}, "no data rows"),
+        ({"data": COLUMNS, "segment": pd.Series(WORDS)}, "not a Series"),
         ({"data": 3}, "Cannot evaluate"),
         ({"data": COLUMNS, "treshold": 0.3}, 'Did you mean "threshold"'),
     ],
@@ -71,6 +73,28 @@ def test_arrays(arrays):
 def test_bad_arrays(arrays, message):
     with pytest.raises(InputError, match=message):
         reportgen.evaluate(**arrays)
+
+
+def test_bins_periods_and_dates_are_segments_by_their_names():
+    frame = pd.DataFrame(model(90)).assign(day=pd.date_range("2024-01-01", periods=90))
+    frame = frame.assign(month=frame.day.dt.to_period("M"), band=pd.cut(np.arange(90), [-1, 40, 99]))
+    found = reportgen.evaluate(frame, segment=["day", "month", "band"]).metrics
+    assert [found[f"segment/{name}/rows"] for name in ("day/2024-02", "month/2024-02", "band/(-1, 40]")] == [29, 29, 41]
+    frame.drop(columns="band").to_parquet("periods.parquet")
+    with pytest.raises(InputError, match="as text"):
+        reportgen.evaluate("periods.parquet", segment="month")
+
+
+def test_logits_and_confidences_of_many_classes():
+    data = many_classes(3, 300)
+    actual, shares = data["actual"], np.array(list(data.values())[1:])
+    logits = {f"logit_kind {index}": np.log(column) + noise(data) * 9 for index, column in enumerate(shares)}
+    assert reportgen.evaluate({"actual": actual} | logits).metrics == approx(reportgen.evaluate(data).metrics)
+    predicted = np.char.add("kind ", shares.argmax(axis=0).astype(str))
+    found = reportgen.evaluate(
+        {"y": actual, "y_pred": predicted, "score": shares.max(axis=0)}, positive="kind 1"
+    ).metrics
+    assert (found["auc"], found["flagged"]) == (None, (predicted == "kind 1").sum())
 
 
 def test_the_other_inputs_can_be_frames():
