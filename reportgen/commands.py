@@ -145,10 +145,10 @@ def _history(run: Run) -> int:
 
     run.cleanup.enter_context(progress.shown_on_terminal())
     check_outputs(run.arguments.output, [".html", ".pdf"], [])
-    contents = {}
+    contents, templates = {}, run.options().templates
     for output in run.arguments.output:
         on_paper = output.suffix.lower() == ".pdf"
-        page = history_page(run.arguments.path, output, run.options().templates, "paper" if on_paper else "screen")
+        page = history_page(run.arguments.path, output, templates, "paper" if on_paper else "screen")
         contents[output] = typeset(page) if on_paper else page.encode()
     write_all(contents)
     for output in contents:

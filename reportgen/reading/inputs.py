@@ -15,6 +15,7 @@ from reportgen.reading.roles import NONE
 from reportgen.reading.scoring import rows_of
 from reportgen.reading.sheet import Sheet, read_outcomes, read_sheet
 from reportgen.settings import Options
+from reportgen.stats.arrays import Booleans
 
 HELD_OUT_FIRST = ("test", "validation", "train")
 
@@ -26,6 +27,8 @@ class Part(NamedTuple):
     rows: Rows
     ids: Any
     skipped: dict[str, float]
+    # Which of the sheet's rows belong to the part.
+    chosen: Booleans
 
 
 def read_predictions(data: Any, options: Options) -> Predictions:
@@ -90,8 +93,8 @@ def _part(sheet: Sheet, rows: Rows, name: str | None) -> Part:
             skipped[reason] = number
     ids = sheet.columns.ids
     if chosen.all():
-        return Part(sheet, rows, ids, skipped)
-    return Part(sheet, rows.take(chosen), None if ids is None else ids.filter(chosen), skipped)
+        return Part(sheet, rows, ids, skipped, chosen)
+    return Part(sheet, rows.take(chosen), None if ids is None else ids.filter(chosen), skipped, chosen)
 
 
 def _other_file(path: Any, options: Options, task: Task, outcomes: Outcomes | None, parts: tuple[str, ...]) -> Part:
@@ -111,13 +114,12 @@ def _baseline(test: Part, task: Task, options: Options, truth: Outcomes | None) 
             "A comparison needs single rows, and Spark or DuckDB gives only counts. Write them to Parquet."
         )
     if not options.baseline:
-        part = _first_of(HELD_OUT_FIRST, sheet)
-        scores = sheet.columns.numbers["baseline_score"][sheet.usable & sheet.parts[part] if part else sheet.usable]
+        scores = sheet.columns.numbers["baseline_score"][test.chosen]
         scored = ~np.isnan(scores)
         if not scored.any():
             raise InputError(f"{sheet.name}: the evaluated rows have no baseline scores. Check --baseline-score.")
         rows = replace(test.rows, score=scores, predicted=None, segments={}).take(scored)
-        return Part(sheet, rows, None, {"no-score": test.rows.size - rows.size}), bool(scored.all())
+        return test._replace(rows=rows, ids=None, skipped={"no-score": test.rows.size - rows.size}), bool(scored.all())
     if truth is None and sheet.roles.id:
         truth = Outcomes(sheet.name, sheet.label, sheet.columns.ids, sheet.outcome, sheet.source)
     named = structs.replace(options, score=options.baseline_score or options.score)
