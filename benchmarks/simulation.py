@@ -19,10 +19,10 @@ from reportgen.analysis.decision import decide
 from reportgen.analysis.goals import basis_of
 from reportgen.analysis.multiclass import multiclass_results
 from reportgen.analysis.samples import sample_of
-from reportgen.evaluation import Reading
+from reportgen.evaluation.record import Reading
 from reportgen.judging.findings import ACCURACY_LEAD, findings_of
-from reportgen.predictions import Grouping, Predictions, Rows
-from reportgen.settings import Settings
+from reportgen.reading.predictions import Grouping, Predictions, Rows
+from reportgen.settings.options import Settings
 from reportgen.stats.intervals import difference
 from reportgen.stats.measuring import Basis, Payoff
 from reportgen.stats.ranking import auc_difference, auc_of, paired_variance, placements

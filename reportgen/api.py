@@ -11,15 +11,15 @@ from typing import Any, NamedTuple
 import jinja2
 import msgspec
 
-from reportgen import saved
 from reportgen.delivery import archive
 from reportgen.delivery.files import ARCHIVED, check_outputs, write_all
 from reportgen.errors import InputError, ReportgenError, listed
-from reportgen.evaluation import Evaluation, Evidence, Gate
-from reportgen.flat import flat_metrics
-from reportgen.logo import logo_of
-from reportgen.rendering.document import Document
-from reportgen.settings import LOOK, OPTIONS, Options, Settings, given_values, make_options
+from reportgen.evaluation import saving as saved
+from reportgen.evaluation.flat import flat_metrics
+from reportgen.evaluation.record import Evaluation, Evidence, Gate
+from reportgen.settings.logo import logo_of
+from reportgen.settings.options import LOOK, OPTIONS, Options, Settings, given_values, make_options
+from reportgen.writers.document import Document
 
 ENDINGS = (".html", ".pdf", ".json", ".md")
 PathLike = str | os.PathLike[str]

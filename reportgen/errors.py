@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Iterable
 
-from reportgen.text import clipped, visible
+from reportgen.support.text import clipped, visible
 
 MOST_LISTED = 12
 

@@ -10,21 +10,22 @@ import msgspec
 import numpy
 import pyarrow
 
-from reportgen import __version__, progress
+from reportgen import __version__
 from reportgen.analysis.binary import binary_results
 from reportgen.analysis.goals import capacity_of, goal_of
 from reportgen.analysis.multiclass import multiclass_results
 from reportgen.errors import InputError
-from reportgen.evaluation import FORMAT, Evaluation, Source
-from reportgen.flat import flat_metrics
-from reportgen.hashing import sha256_of
+from reportgen.evaluation.flat import flat_metrics
+from reportgen.evaluation.record import FORMAT, Evaluation, Source
 from reportgen.judging.findings import findings_of
 from reportgen.judging.gates import gates_of, parse_gate
 from reportgen.judging.verdict import advice_of, verdict_of
-from reportgen.logo import logo_of
 from reportgen.reading.inputs import read_predictions
-from reportgen.settings import Options, Settings, as_kind
-from reportgen.text import visible
+from reportgen.settings.logo import logo_of
+from reportgen.settings.options import Options, Settings, as_kind
+from reportgen.support import progress
+from reportgen.support.hashing import sha256_of
+from reportgen.support.text import visible
 
 
 def evaluation_of(data: Any, options: Options) -> Evaluation:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import pytest
 
 from reportgen import MachineError
-from reportgen.cli import main
-from reportgen.rendering import pdf
+from reportgen.cli.parser import main
+from reportgen.writers import pdf
 from tests.support import ROOT
 
 

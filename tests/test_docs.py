@@ -12,8 +12,8 @@ import pandas as pd
 import pytest
 
 import reportgen
-from reportgen.flat import KNOWN_NAMES
-from reportgen.settings import OPTIONS, flag
+from reportgen.evaluation.flat import KNOWN_NAMES
+from reportgen.settings.options import OPTIONS, flag
 from tests.support import ROOT
 
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}

@@ -4,7 +4,7 @@ import numpy as np
 
 from reportgen.analysis.bench import Bench
 from reportgen.analysis.decision import degeneracy
-from reportgen.results import CutOff, Histogram, Optimum, Point, Series, Stops
+from reportgen.evaluation.results import CutOff, Histogram, Optimum, Point, Series, Stops
 from reportgen.stats.arrays import ratio, series
 from reportgen.stats.capture import stop_within
 from reportgen.stats.measuring import Basis, Payoff

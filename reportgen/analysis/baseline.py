@@ -3,9 +3,9 @@
 from reportgen.analysis.bench import Bench
 from reportgen.analysis.decision import decide
 from reportgen.analysis.samples import CAPTURE_METRICS, priced_sample
-from reportgen.predictions import Predictions
-from reportgen.results import Comparison, Decision, Estimate, Metrics, Sample
-from reportgen.settings import Settings
+from reportgen.evaluation.results import Comparison, Decision, Estimate, Metrics, Sample
+from reportgen.reading.predictions import Predictions
+from reportgen.settings.options import Settings
 from reportgen.stats.capture import stop_within
 from reportgen.stats.ranking import auc_difference, auc_of, paired_variance, placements
 from reportgen.stats.thresholds import threshold_at

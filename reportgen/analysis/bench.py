@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.predictions import Rows
-from reportgen.results import Metrics, Point
+from reportgen.evaluation.results import Metrics, Point
+from reportgen.reading.predictions import Rows
 from reportgen.stats.crossfit import cross_fitted
 from reportgen.stats.measuring import Basis
 from reportgen.stats.metrics import Formula

@@ -5,7 +5,6 @@ import math
 import numpy as np
 from msgspec.structs import replace
 
-from reportgen import progress
 from reportgen.analysis import alternatives
 from reportgen.analysis.baseline import compared
 from reportgen.analysis.bench import Bench, are_probabilities, sweep_of
@@ -14,9 +13,9 @@ from reportgen.analysis.goals import basis_of
 from reportgen.analysis.samples import priced_sample, sample_of
 from reportgen.analysis.segments import binary_segments
 from reportgen.errors import InputError
-from reportgen.predictions import Predictions, Rows
-from reportgen.results import Binary, Calibration, Decision, Estimate, Results, Sample
-from reportgen.settings import Settings
+from reportgen.evaluation.results import Binary, Calibration, Decision, Estimate, Results, Sample
+from reportgen.reading.predictions import Predictions, Rows
+from reportgen.settings.options import Settings
 from reportgen.stats.benefit import decision_curve_of, net_benefit
 from reportgen.stats.calibration import calibration_of
 from reportgen.stats.capture import depth_at, histogram_of, lifts_of, perfect_curve
@@ -25,6 +24,7 @@ from reportgen.stats.intervals import difference
 from reportgen.stats.measuring import Basis
 from reportgen.stats.metrics import guessing, informedness
 from reportgen.stats.sweep import Sweep
+from reportgen.support import progress
 
 
 def binary_results(predictions: Predictions, settings: Settings) -> Results:

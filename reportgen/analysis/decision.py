@@ -8,8 +8,8 @@ from reportgen.analysis.bench import CLASS_THRESHOLD, Bench
 from reportgen.analysis.goals import Goal, capacity_of, goal_of
 from reportgen.analysis.money import money_of, money_tolerance
 from reportgen.errors import InputError
-from reportgen.results import Capacity, Decision, Rule
-from reportgen.settings import Settings, flag
+from reportgen.evaluation.results import Capacity, Decision, Rule
+from reportgen.settings.options import Settings, flag
 from reportgen.stats.capture import filled_to, stop_within
 from reportgen.stats.metrics import METRICS, informedness
 from reportgen.stats.sweep import Cells, effective_size

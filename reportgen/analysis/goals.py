@@ -5,8 +5,8 @@ import re
 from typing import NamedTuple
 
 from reportgen.errors import InputError, quoted, suggestion
-from reportgen.results import Rule
-from reportgen.settings import Settings
+from reportgen.evaluation.results import Rule
+from reportgen.settings.options import Settings
 from reportgen.stats.measuring import Basis, Payoff
 from reportgen.stats.metrics import ALIASES, METRICS, Formula
 from reportgen.stats.thresholds import mixed_goal, precision_floor, recall_floor

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from reportgen.predictions import Grouping, Rows
+from reportgen.reading.predictions import Grouping, Rows
 from reportgen.stats.arrays import Floats, Integers
 from reportgen.stats.thresholds import shortest_between
 

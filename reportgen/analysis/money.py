@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 
 from reportgen.analysis.bench import Bench
-from reportgen.results import Decision, Money, Point
-from reportgen.settings import Settings
+from reportgen.evaluation.results import Decision, Money, Point
+from reportgen.settings.options import Settings
 from reportgen.stats.arrays import plain, ratio
 from reportgen.stats.intervals import boundary
 from reportgen.stats.measuring import Payoff

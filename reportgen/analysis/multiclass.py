@@ -9,9 +9,9 @@ from reportgen.analysis.grouping import groups_of
 from reportgen.analysis.samples import capture_metrics
 from reportgen.analysis.segments import corrected
 from reportgen.errors import InputError
-from reportgen.predictions import Predictions, Rows
-from reportgen.results import Confusion, Estimate, Metrics, Multiclass, Results, Sample, Segment
-from reportgen.settings import BINARY_ONLY, Settings, flag
+from reportgen.evaluation.results import Confusion, Estimate, Metrics, Multiclass, Results, Sample, Segment
+from reportgen.reading.predictions import Predictions, Rows
+from reportgen.settings.options import BINARY_ONLY, Settings, flag
 from reportgen.stats.arrays import Floats, ratio
 from reportgen.stats.capture import curve_of
 from reportgen.stats.drift import stability

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from reportgen.analysis.bench import Bench
-from reportgen.results import Estimate, Metrics, Sample
+from reportgen.evaluation.results import Estimate, Metrics, Sample
 from reportgen.stats.benefit import net_benefit
 from reportgen.stats.capture import CURVE_POINTS, DECILES, curve_of, depth_at
 from reportgen.stats.logistic import FIT_METRICS, logistic_fits

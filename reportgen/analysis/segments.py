@@ -5,8 +5,8 @@ from msgspec.structs import replace
 
 from reportgen.analysis.bench import sweep_of
 from reportgen.analysis.grouping import groups_of
-from reportgen.predictions import Rows
-from reportgen.results import Estimate, Gap, Segment
+from reportgen.evaluation.results import Estimate, Gap, Segment
+from reportgen.reading.predictions import Rows
 from reportgen.stats.arrays import plain
 from reportgen.stats.gaps import Counted, auc_gap, proportion_gap
 from reportgen.stats.intervals import holm

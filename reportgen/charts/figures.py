@@ -10,8 +10,8 @@ import matplotlib
 from reportgen.charts.axes import BARE, SHARE, known, percent, spanning
 from reportgen.charts.canvas import Axis, Canvas
 from reportgen.charts.style import HALF, RC, WIDE
-from reportgen.evaluation import Evaluation
-from reportgen.results import Binary, Curve, Estimate, Metrics, Series
+from reportgen.evaluation.record import Evaluation
+from reportgen.evaluation.results import Binary, Curve, Estimate, Metrics, Series
 
 SMALL = (HALF, 168)
 TILE = (88, 88)

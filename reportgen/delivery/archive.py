@@ -13,9 +13,9 @@ import msgspec
 
 from reportgen.delivery.files import ARCHIVED, CHECKSUMS, write_durably
 from reportgen.errors import InputError, MachineError, quoted
-from reportgen.evaluation import Evaluation
-from reportgen.hashing import sha256_of
-from reportgen.saved import read_saved
+from reportgen.evaluation.record import Evaluation
+from reportgen.evaluation.saving import read_saved
+from reportgen.support.hashing import sha256_of
 
 # Other machines and library versions may differ in the last digits.
 SAME_WITHIN = 1e-9

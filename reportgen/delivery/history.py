@@ -9,18 +9,18 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
-from reportgen import progress
 from reportgen.delivery.archive import changed_files
 from reportgen.delivery.files import CHECKSUMS
 from reportgen.errors import InputError, listed
-from reportgen.evaluation import Evaluation, Gate
+from reportgen.evaluation.record import Evaluation, Gate
+from reportgen.evaluation.results import Estimate, Metrics
+from reportgen.evaluation.saving import read_saved
 from reportgen.reading.classes import natural_order
-from reportgen.rendering.document import shared_look
-from reportgen.rendering.environment import environment_for, template_errors
-from reportgen.rendering.formats import Formats
-from reportgen.results import Estimate, Metrics
-from reportgen.saved import read_saved
-from reportgen.settings import Settings
+from reportgen.settings.options import Settings
+from reportgen.support import progress
+from reportgen.writers.document import shared_look
+from reportgen.writers.environment import environment_for, template_errors
+from reportgen.writers.formats import Formats
 
 BINARY_TRENDS = ("auc", "average_precision", "recall", "precision")
 MULTICLASS_TRENDS = ("accuracy", "balanced_accuracy", "macro_f1", "auc")

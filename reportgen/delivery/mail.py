@@ -12,9 +12,9 @@ from email.utils import formatdate, make_msgid
 from typing import Any
 
 from reportgen.errors import InputError, MachineError, quoted
-from reportgen.rendering.document import Document
-from reportgen.settings import Options
-from reportgen.text import clipped, file_stem, visible
+from reportgen.settings.options import Options
+from reportgen.support.text import clipped, file_stem, visible
+from reportgen.writers.document import Document
 
 PASSWORD_VARIABLE = "REPORTGEN_SMTP_PASSWORD"
 PORTS = {"starttls": 587, "tls": 465, "none": 25}

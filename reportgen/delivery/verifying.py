@@ -8,11 +8,11 @@ import msgspec
 from reportgen.delivery.archive import changed_files, differences
 from reportgen.delivery.files import ARCHIVED, CHECKSUMS
 from reportgen.errors import InputError
-from reportgen.evaluation import Evaluation
-from reportgen.flat import flat_metrics
+from reportgen.evaluation.flat import flat_metrics
+from reportgen.evaluation.record import Evaluation
+from reportgen.evaluation.saving import read_saved
 from reportgen.pipeline import evaluation_of, model_source
-from reportgen.saved import read_saved
-from reportgen.settings import Options, as_kind, flag
+from reportgen.settings.options import Options, as_kind, flag
 
 MOST_NAMED = 5
 

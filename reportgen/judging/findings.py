@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from reportgen.evaluation import Evidence, Finding, Reading, Severity
-from reportgen.results import Estimate, Gap, Results, Segment
+from reportgen.evaluation.record import Evidence, Finding, Reading, Severity
+from reportgen.evaluation.results import Estimate, Gap, Results, Segment
 
 # On the scale of the AUC, where guessing gets 0.5.
 CHANCE = 0.5

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from reportgen.errors import InputError, quoted, suggestion
-from reportgen.evaluation import Gate
-from reportgen.flat import KNOWN_NAMES, PREFIXES
+from reportgen.evaluation.flat import KNOWN_NAMES, PREFIXES
+from reportgen.evaluation.record import Gate
 from reportgen.stats.metrics import ALIASES, METRICS
 from reportgen.stats.thresholds import NOISE
 

@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from reportgen.evaluation import Advice, Finding, Gate, Verdict
+from reportgen.evaluation.record import Advice, Finding, Gate, Verdict
+from reportgen.evaluation.results import Binary, Results
 from reportgen.judging.findings import FEW_CASES, OVERFIT_MARGIN, USEFUL
-from reportgen.results import Binary, Results
-from reportgen.settings import Settings
+from reportgen.settings.options import Settings
 
 Purpose = Literal["alert", "rank", "overall"]
 

@@ -11,7 +11,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen import progress
 from reportgen.errors import quoted
 from reportgen.reading import limits, vocabulary
 from reportgen.reading.cells import (
@@ -28,6 +27,7 @@ from reportgen.reading.cells import (
 from reportgen.reading.roles import Roles
 from reportgen.reading.table import Batch, Table, no_rows
 from reportgen.stats.arrays import Booleans, Floats
+from reportgen.support import progress
 
 # A numeric segment with more values than this is cut into ranges.
 MOST_UNBINNED_VALUES = 24

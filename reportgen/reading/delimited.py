@@ -18,7 +18,7 @@ import pyarrow.csv
 from reportgen.errors import InputError, quoted
 from reportgen.reading import limits, vocabulary
 from reportgen.reading.table import SAMPLE_ROWS, Batch, Table, header_row, no_rows
-from reportgen.settings import Settings
+from reportgen.settings.options import Settings
 
 # In order of preference: a comma inside a semicolon file is a decimal mark more often than the reverse.
 DELIMITERS = "\t;|,"

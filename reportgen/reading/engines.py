@@ -7,10 +7,10 @@ from typing import Any
 import narwhals as nw
 import pyarrow as pa
 
-from reportgen import progress
 from reportgen.errors import InputError, quoted
 from reportgen.reading.roles import Roles
 from reportgen.reading.table import SAMPLE_ROWS, Batch, Table, from_columns, no_rows
+from reportgen.support import progress
 
 NAME = "the data"
 MOST_COLLECTED = 2_000_000

@@ -20,7 +20,7 @@ from reportgen.reading import limits
 from reportgen.reading.delimited import open_delimited
 from reportgen.reading.records import open_json_lines, open_parquet, open_workbook
 from reportgen.reading.table import Table
-from reportgen.settings import Settings
+from reportgen.settings.options import Settings
 
 STANDARD_INPUT = "-"
 

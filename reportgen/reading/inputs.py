@@ -7,14 +7,14 @@ import numpy as np
 from msgspec import structs
 
 from reportgen.errors import InputError
-from reportgen.evaluation import Reading
-from reportgen.predictions import Predictions, Rows
+from reportgen.evaluation.record import Reading
 from reportgen.reading.classes import Task, settle
 from reportgen.reading.joining import Outcomes, check_unique, hash_of_ids, positions_in, repeated_ids, shared_ids
+from reportgen.reading.predictions import Predictions, Rows
 from reportgen.reading.roles import NONE
 from reportgen.reading.scoring import rows_of
 from reportgen.reading.sheet import Sheet, read_outcomes, read_sheet
-from reportgen.settings import Options
+from reportgen.settings.options import Options
 from reportgen.stats.arrays import Booleans
 
 HELD_OUT_FIRST = ("test", "validation", "train")

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from reportgen.errors import InputError, quoted
-from reportgen.evaluation import Source
+from reportgen.evaluation.record import Source
 from reportgen.reading.cells import Categories
 from reportgen.stats.arrays import Booleans, Integers
 

@@ -16,7 +16,7 @@ from reportgen.reading import limits, vocabulary
 from reportgen.reading.cells import as_arrow, as_text, cell_text
 from reportgen.reading.delimited import LAYOUT_ROWS, encoding_of, head_of
 from reportgen.reading.table import BATCH_ROWS, SAMPLE_ROWS, Batch, Table, from_columns, header_row, no_rows
-from reportgen.settings import Settings
+from reportgen.settings.options import Settings
 
 JSON_BATCH_LINES = 20_000
 

@@ -9,7 +9,7 @@ from reportgen.reading.cells import number_or_none
 from reportgen.reading.class_columns import Family, class_columns
 from reportgen.reading.table import Table
 from reportgen.reading.vocabulary import slug, words
-from reportgen.settings import Settings, flag
+from reportgen.settings.options import Settings, flag
 
 NONE = "none"
 # Key -> name of the classes in a label column: among its first rows, or (True) among all.

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from reportgen.errors import InputError, listed, quoted
-from reportgen.predictions import Grouping, Rows
 from reportgen.reading import limits, vocabulary
 from reportgen.reading.cells import Categories
 from reportgen.reading.classes import Task, natural_order
+from reportgen.reading.predictions import Grouping, Rows
 from reportgen.reading.sheet import Sheet
-from reportgen.settings import Settings
+from reportgen.settings.options import Settings
 from reportgen.stats.arrays import Booleans, Floats, summable
 
 

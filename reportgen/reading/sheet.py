@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.errors import InputError, listed, quoted
-from reportgen.evaluation import Source
-from reportgen.hashing import sha256_of
+from reportgen.evaluation.record import Source
 from reportgen.reading import vocabulary
 from reportgen.reading.cells import Categories
 from reportgen.reading.columns import Columns, read_columns
@@ -33,9 +32,10 @@ from reportgen.reading.roles import (
 from reportgen.reading.splits import parts_of
 from reportgen.reading.table import Table
 from reportgen.reading.vectors import with_vectors_spread
-from reportgen.settings import InMemory, Settings
+from reportgen.settings.options import InMemory, Settings
 from reportgen.stats.arrays import Booleans
-from reportgen.text import visible
+from reportgen.support.hashing import sha256_of
+from reportgen.support.text import visible
 
 _NAMED = ("score", "predicted", "id", "count", "weight", "split", "baseline_score", "segment")
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from reportgen.errors import InputError
 from reportgen.reading.inputs import read_predictions
 from reportgen.reading.sheet import open_table
-from reportgen.settings import OPTIONS, Option, Options
-from reportgen.text import clipped, visible
+from reportgen.settings.options import OPTIONS, Option, Options
+from reportgen.support.text import clipped, visible
 
 _EXAMPLES = {
     "threshold": "0.5",

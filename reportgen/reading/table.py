@@ -11,8 +11,8 @@ import pyarrow as pa
 from reportgen.errors import InputError, quoted, suggestion
 from reportgen.reading import limits, vocabulary
 from reportgen.reading.cells import as_text, number_or_none
-from reportgen.settings import Settings
-from reportgen.text import clipped
+from reportgen.settings.options import Settings
+from reportgen.support.text import clipped
 
 if TYPE_CHECKING:
     from reportgen.reading.engines import Engine

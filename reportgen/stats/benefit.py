@@ -5,7 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
-from reportgen.results import DecisionCurve
+from reportgen.evaluation.results import DecisionCurve
 from reportgen.stats.arrays import Numbers
 from reportgen.stats.capture import score_range
 from reportgen.stats.sweep import Cells, Sweep

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.results import Calibration, Metrics, ScoreGroup
+from reportgen.evaluation.results import Calibration, Metrics, ScoreGroup
 from reportgen.stats.arrays import SEED, Floats, ratio, running_total
 from reportgen.stats.intervals import Z, chi_square_p, proportion
 from reportgen.stats.sweep import Sweep

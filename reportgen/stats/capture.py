@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.results import Curve, Depth, Histogram
+from reportgen.evaluation.results import Curve, Depth, Histogram
 from reportgen.stats.arrays import Floats, ratio, series
 from reportgen.stats.measuring import Basis
 from reportgen.stats.sweep import Cells, Sweep, first_stop

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.results import Drift
+from reportgen.evaluation.results import Drift
 from reportgen.stats.arrays import Floats
 from reportgen.stats.capture import stop_within
 from reportgen.stats.intervals import boundary, chi_square_p

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from reportgen.results import Gap
+from reportgen.evaluation.results import Gap
 from reportgen.stats.intervals import proportion_size, two_sided_p
 from reportgen.stats.ranking import Auc
 

@@ -6,7 +6,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from reportgen.results import Estimate
+from reportgen.evaluation.results import Estimate
 from reportgen.stats.arrays import SEED, Floats, Numbers, plain, ratio
 from reportgen.stats.sweep import effective_size
 

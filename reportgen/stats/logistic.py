@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from reportgen.results import Estimate, Metrics
+from reportgen.evaluation.results import Estimate, Metrics
 from reportgen.stats.arrays import Floats
 from reportgen.stats.calibration import pooled
 from reportgen.stats.intervals import expit, logit, normal

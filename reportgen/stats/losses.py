@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from reportgen.results import Estimate, Metrics
+from reportgen.evaluation.results import Estimate, Metrics
 from reportgen.stats.arrays import Floats, ratio
 from reportgen.stats.intervals import Z
 from reportgen.stats.sweep import Block, Sweep

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.results import Estimate, Metrics, Values
+from reportgen.evaluation.results import Estimate, Metrics, Values
 from reportgen.stats.arrays import Numbers, plain, ratio
 from reportgen.stats.intervals import cell_draws, from_draws
 from reportgen.stats.metrics import METRICS, PREVALENCE, SHARE_FLAGGED, Formula, Metric, why_undefined

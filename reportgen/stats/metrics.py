@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.results import Estimate
+from reportgen.evaluation.results import Estimate
 from reportgen.stats.arrays import Numbers, ratio
 from reportgen.stats.intervals import proportion
 from reportgen.stats.sweep import Cells, Tally

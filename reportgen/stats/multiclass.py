@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.results import Estimate, Metrics
+from reportgen.evaluation.results import Estimate, Metrics
 from reportgen.stats.arrays import Floats, Integers, Numbers, ratio, running_total, summable
 from reportgen.stats.intervals import cell_draws, from_draws, proportion
 from reportgen.stats.losses import EPSILON, mean_loss

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.results import Estimate, Metrics
+from reportgen.evaluation.results import Estimate, Metrics
 from reportgen.stats.arrays import Booleans, Floats, plain, ratio, summable
 from reportgen.stats.intervals import Z, boundary, difference, expit, logit, normal, two_sided_p, wilson
 from reportgen.stats.metrics import informedness, why_undefined

@@ -73,7 +73,7 @@ def test_verify(cli, write):
 
 KILLED_AT_SYNC = """
 import os, signal, sys, itertools
-from reportgen.cli import main
+from reportgen.cli.parser import main
 calls = itertools.count(1)
 os.fsync = lambda _: next(calls) == int(sys.argv[1]) and os.kill(os.getpid(), signal.SIGKILL)
 main(sys.argv[2:])

@@ -3,8 +3,8 @@ import pytest
 from msgspec.structs import replace
 
 import reportgen
+from reportgen.evaluation.results import Drift, Estimate, Gap
 from reportgen.judging import findings as rules
-from reportgen.results import Drift, Estimate, Gap
 from tests.gallery import changed, model, report_of, stacked
 from tests.support import ROWS
 

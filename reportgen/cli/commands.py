@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from reportgen import progress
+from reportgen.cli.helper import in_helper
 from reportgen.delivery.files import check_outputs, write_all
 from reportgen.errors import InputError
-from reportgen.helper import in_helper
-from reportgen.settings import LOOK, MAIL, OPTIONS, Options, make_options
-from reportgen.text import file_stem, visible
+from reportgen.settings.options import LOOK, MAIL, OPTIONS, Options, make_options
+from reportgen.support import progress
+from reportgen.support.text import file_stem, visible
 
 if TYPE_CHECKING:
     from reportgen.api import Report
@@ -62,7 +62,7 @@ def _with_helpers(run: Run, endings: Iterable[str], make: Callable[[], "Report"]
     endings = {ending.lower() for ending in endings} if run.own_process and sys.platform == "linux" else set()
     helpers = {}
     if ".pdf" in endings:
-        helpers["typeset"] = run.cleanup.enter_context(in_helper("weasyprint", "reportgen.rendering.pdf", "typeset"))
+        helpers["typeset"] = run.cleanup.enter_context(in_helper("weasyprint", "reportgen.writers.pdf", "typeset"))
     if endings & {".html", ".pdf"}:
         # Both this process and the next need it, so it is loaded once, before the fork.
         importlib.import_module("numpy")
@@ -141,7 +141,7 @@ def _verify(run: Run) -> int:
 
 def _history(run: Run) -> int:
     from reportgen.delivery.history import history_page
-    from reportgen.rendering.pdf import typeset
+    from reportgen.writers.pdf import typeset
 
     run.cleanup.enter_context(progress.shown_on_terminal())
     check_outputs(run.arguments.output, [".html", ".pdf"], [])

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from reportgen.results import Estimate
-from reportgen.text import clipped, visible
+from reportgen.evaluation.results import Estimate
+from reportgen.support.text import clipped, visible
 
 Number = Estimate | float | None
 UNDEFINED = "–"

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from reportgen.evaluation.results import Metrics, Multiclass, Optimum, Segment
 from reportgen.judging.findings import is_uneven, is_weak
-from reportgen.rendering.formats import apportioned, exact
-from reportgen.results import Metrics, Multiclass, Optimum, Segment
-from reportgen.settings import COLUMNS, LOOK, OPTIONS, Settings, flag
+from reportgen.settings.options import COLUMNS, LOOK, OPTIONS, Settings, flag
+from reportgen.writers.formats import apportioned, exact
 
 MOST_CLASSES = 12
 MOST_SEGMENTS = 14

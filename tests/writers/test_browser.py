@@ -7,7 +7,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 import reportgen
-from reportgen.rendering.formats import decimal, percent
+from reportgen.writers.formats import decimal, percent
 from tests.gallery import NOUNS, model, report_of
 
 DATA = model(2000)

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from reportgen.evaluation import Evaluation, Finding
-from reportgen.rendering.environment import SEPARATOR, Words
+from reportgen.evaluation.record import Evaluation, Finding
+from reportgen.writers.environment import SEPARATOR, Words
 
 # Where there is no rule to apply, these would only distract. Their own sections still give them.
 _ONLY_WITH_A_RULE = {"miscalibrated", "accuracy-misleads"}

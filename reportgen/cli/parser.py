@@ -11,8 +11,8 @@ from typing import Any, NoReturn
 
 from reportgen import __version__
 from reportgen.errors import ReportgenError, suggestion
-from reportgen.settings import ARCHIVE, COLUMNS, CONTEXT, COSTS, DECISION, FILES, LOOK, MAIL, OPTIONS, flag
-from reportgen.text import visible
+from reportgen.settings.options import ARCHIVE, COLUMNS, CONTEXT, COSTS, DECISION, FILES, LOOK, MAIL, OPTIONS, flag
+from reportgen.support.text import visible
 
 INTERRUPTED = 130
 _EVALUATING = (COLUMNS, FILES, DECISION, COSTS, CONTEXT, LOOK)
@@ -105,7 +105,7 @@ def main(arguments: Sequence[str] | None = None, own_process: bool = False) -> i
     if given.command is None:
         parser.print_help()
         return 2
-    from reportgen import commands
+    from reportgen.cli import commands
 
     try:
         return commands.execute(given, own_process)

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from reportgen.results import Metrics
+from reportgen.evaluation.results import Metrics
 
 DOTS = 100
 DOTS_PER_COLUMN = 5

@@ -12,10 +12,10 @@ from jinja2.runtime import Macro
 from markupsafe import Markup
 
 from reportgen.errors import InputError, suggestion
-from reportgen.evaluation import Evaluation
-from reportgen.rendering import formats
-from reportgen.rendering.formats import Formats, noun
-from reportgen.text import visible
+from reportgen.evaluation.record import Evaluation
+from reportgen.support.text import visible
+from reportgen.writers import formats
+from reportgen.writers.formats import Formats, noun
 
 # Between the texts of a macro that gives several. Users' text cannot hold it.
 SEPARATOR = "\ue000"

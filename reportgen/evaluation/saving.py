@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from reportgen.errors import InputError
-from reportgen.evaluation import FORMAT, Evaluation
+from reportgen.evaluation.record import FORMAT, Evaluation
 
 ATTACHMENT = "evaluation.json"
 MOST_BYTES = 100_000_000

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from reportgen.text import visible
+from reportgen.support.text import visible
 
 QUIET_SECONDS = 2.0
 _log = logging.getLogger("reportgen.progress")

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from reportgen.evaluation import Reading
-from reportgen.results import Estimate, Metrics, Results
+from reportgen.evaluation.record import Reading
+from reportgen.evaluation.results import Estimate, Metrics, Results
 from reportgen.stats.capture import DECILES
 from reportgen.stats.measuring import COUNTS, RATES
 

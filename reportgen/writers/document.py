@@ -7,16 +7,16 @@ from typing import Any
 
 from markupsafe import Markup
 
-from reportgen import progress
-from reportgen.evaluation import Evaluation
-from reportgen.rendering import colours, pictures, selections
-from reportgen.rendering.environment import Words, environment_for, template_errors
-from reportgen.rendering.pdf import typeset
-from reportgen.rendering.slider import slider_data
-from reportgen.rendering.summary import Remark, Summary, markdown_escaped, remark_on, summary_of
-from reportgen.saved import ATTACHMENT, encode
-from reportgen.settings import SECTIONS
+from reportgen.evaluation.record import Evaluation
+from reportgen.evaluation.saving import ATTACHMENT, encode
+from reportgen.settings.options import SECTIONS
 from reportgen.stats.metrics import METRICS
+from reportgen.support import progress
+from reportgen.writers import colours, pictures, selections
+from reportgen.writers.environment import Words, environment_for, template_errors
+from reportgen.writers.pdf import typeset
+from reportgen.writers.slider import slider_data
+from reportgen.writers.summary import Remark, Summary, markdown_escaped, remark_on, summary_of
 
 # (kind, description, class) of a chart.
 ChartRequest = tuple[str, str, str | None]

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
+from tests.rendering.test_gallery import SLIPS
 
 import reportgen
 from reportgen import InputError
 from tests.gallery import NOUNS, many_classes
-from tests.rendering.test_gallery import SLIPS
 from tests.support import page_text
 
 SCALES = [

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from reportgen.results import Record, Results
-from reportgen.settings import Settings
+from reportgen.evaluation.results import Record, Results
+from reportgen.settings.options import Settings
 
 FORMAT = 1
 

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from reportgen.rendering.environment import Words
-from reportgen.rendering.formats import Formats, exact
-from reportgen.rendering.pictures import CELLS, matrix_counts
-from reportgen.results import Stops
+from reportgen.evaluation.results import Stops
 from reportgen.stats.metrics import METRICS
+from reportgen.writers.environment import Words
+from reportgen.writers.formats import Formats, exact
+from reportgen.writers.pictures import CELLS, matrix_counts
 
 
 def slider_data(stops: Stops, words: Words) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from reportgen.evaluation import Reading
+from reportgen.evaluation.record import Reading
 from reportgen.stats.arrays import Floats, Integers
 
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from reportgen.rendering import formats
-from reportgen.rendering.formats import Formats, apportioned, noun
-from reportgen.rendering.pictures import CELLS, whole_cells
-from reportgen.results import Estimate
+from reportgen.evaluation.results import Estimate
+from reportgen.writers import formats
+from reportgen.writers.formats import Formats, apportioned, noun
+from reportgen.writers.pictures import CELLS, whole_cells
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""What every stage needs and none owns: harmless text, hashes and progress."""
