@@ -5,37 +5,54 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from reportgen.evaluation.results import Record, Results
-from reportgen.settings.options import Settings
+from reportgen.evaluation.parts import Record
+from reportgen.evaluation.results import Comparison, League, ManyClasses, Model, TwoClasses
+from reportgen.settings.options import Period, Settings
 
-FORMAT = 1
+FORMAT = 2
+# Goes up whenever the same inputs and settings can give another figure, finding or verdict than before.
+METHODS = 2
 
 Severity = Literal["critical", "caution", "note"]
 Evidence = dict[str, float | str | list[str] | None]
 Logo = Annotated[str, Meta(pattern=r"^data:image/(png|jpeg|svg\+xml);base64,[A-Za-z0-9+/=]+\Z", max_length=300_000)]
+Action = Literal["check", "more-data", "do-not-use", "do-nothing", "act-on-all", "switch", "keep", "trial", "use"]
+Purpose = Literal["alert", "rank", "overall"]
+Standing = Literal["better", "worse", "too-close", "not-comparable"]
+CalibrationVerdict = Literal["sound", "rough", "off", "shifted", "production", "unclear"]
 
 
 class Finding(Record, frozen=True):
     code: str
     severity: Severity
     evidence: Evidence
+    # The reason given with `--accept`. Such a finding is still shown, but decides nothing.
+    accepted: str | None = None
+
+    @property
+    def blocks(self) -> bool:
+        return self.severity == "critical" and self.accepted is None
 
 
 class Verdict(Record, frozen=True):
-    """What page one says (`code`), and which point of the sweep it shows (`shows`)."""
+    """What the owner should do (`action`), and why (`code`)."""
 
+    action: Action
     code: str
     # Whether the report stands behind the rule that it shows.
     recommends: bool
     # Whether a finding leaves nothing to recommend, at any threshold.
     rules_out: bool
-    purpose: Literal["alert", "rank", "overall"]
-    shows: Literal["decision", "spotlight"] = "decision"
-    against_baseline: Literal["better", "worse", "too-close"] | None = None
+    purpose: Purpose
+    shows: Literal["decision", "top-of-list"] = "decision"
+    against_baseline: Standing | None = None
     against_training: Literal["holds", "overfit", "unclear"] | None = None
-    calibration: Literal["sound", "rough", "off", "shifted", "unclear"] | None = None
+    # `production`: the scores fit the production rate, and not the test's.
+    calibration: CalibrationVerdict | None = None
     # Better than guessing, but nearer to that than to a perfect model.
     modest: bool = False
+    # About how many rows would pin the model down, where this test has fewer.
+    rows_needed: int | None = None
 
 
 class Advice(Record, frozen=True):
@@ -65,31 +82,62 @@ class Source(Record, frozen=True):
 class Reading(Record, frozen=True):
     """What was read, and each choice made on the way."""
 
+    # By role: `predictions` (or `predictions/NAME` for each of several files), `truth`, `train`, `baseline`, `model`.
     sources: dict[str, Source]
+    # By role, which is the option's name where there is one.
     columns: dict[str, list[str]]
     classes: list[str]
     positive: str | None
     held_out: bool
     validated: bool
+    # Test rows left out, by reason.
     skipped: dict[str, float]
     remarks: list[str]
     skipped_elsewhere: float = 0
     unused_outcomes: int = 0
+    # Test rows whose id or group is in the training rows too, unless every test row is later than those.
     shared_ids: int = 0
+    # Test rows that repeat an id and are nevertheless taken as independent.
     repeated_ids: int = 0
     # Of the evaluated ids, in any order, where the run read them. It tells test sets apart and shows no id.
     cases_hash: str | None = None
+    # Test rows whose prediction is no class, by model.
+    invalid_predictions: dict[str, float] = {}
+    # The roles that were recognised without being named, of `group`, `fold`, `repeat`, `time` and `model_column`.
+    recognised: list[str] = []
+    groups: int | None = None
+    # In one repeat.
+    folds: int | None = None
+    repeats: int | None = None
+    period: Period | None = None
+    # The first and last day of the test rows, as 2026-09-30.
+    dates: tuple[str, str] | None = None
 
 
 class Evaluation(Record, frozen=True):
     format: int
+    methods: int
     created: datetime
     versions: dict[str, str]
     settings: Settings
     reading: Reading
-    results: Results
+    # The reported model first; then any other candidates, best first; then the baseline, if any.
+    models: Annotated[list[Model], Meta(min_length=1)]
     findings: list[Finding]
     verdict: Verdict
     advice: Advice | None
     gates: list[Gate]
+    # Every gate is met, and no critical finding stands.
+    passed: bool
+    league: League | None = None
+    comparison: Comparison | None = None
     logo: Logo | None = None
+
+    @property
+    def results(self) -> TwoClasses | ManyClasses:
+        """Of the reported model."""
+        return self.models[0].results
+
+    @property
+    def baseline(self) -> Model | None:
+        return next((model for model in self.models if model.role == "baseline"), None)

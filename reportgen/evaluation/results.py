@@ -1,264 +1,130 @@
-"""The numbers that an evaluation holds. Frozen, and of a size that does not grow with the rows."""
+"""Each model's numbers, and how the models compare. Frozen, and of a size that does not grow with the rows."""
 
 from typing import Literal
 
-from msgspec import Struct
+from reportgen.evaluation.decisions import CutOff, Decision, OperatingPoint, OperatingPoints, Optimum
+from reportgen.evaluation.parts import (
+    Calibration,
+    Confusion,
+    Curve,
+    DecisionCurve,
+    Depth,
+    Drift,
+    FoldSpread,
+    Histogram,
+    Record,
+    Sample,
+    Segment,
+    Timeline,
+)
+from reportgen.stats.estimate import Estimate, Metrics, Series, Values
+
+# What models are judged on. `tp` is the hits within a capacity.
+Criterion = Literal["gain", "tp", "auc", "balanced_accuracy", "accuracy"]
 
 
-class Record(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    pass
+class Results(Record, frozen=True, kw_only=True, tag_field="kind"):
+    """What both kinds have. Only the reported model has the parts with a default, here and below."""
+
+    test: Sample
+    # The cases outside the largest class; under weights, as many as would carry the same information unweighted.
+    rarer_cases: float
+    # What the model's own predictions would get if they were shuffled.
+    guessing: Values
+    train: Sample | None = None
+    overfit: Estimate | None = None
+    drift: Drift | None = None
+    segments: list[Segment] = []
+    timeline: Timeline | None = None
+    folds: FoldSpread | None = None
+    disagreements: float | None = None
 
 
-class Estimate(Record, frozen=True):
-    """A value with its 95% interval where one is known, or the code of the reason why it is undefined."""
-
-    value: float | None = None
-    low: float | None = None
-    high: float | None = None
-    reason: str | None = None
-
-    @property
-    def number(self) -> float:
-        """The value for arithmetic: NaN where undefined, which fails every comparison."""
-        return float("nan") if self.value is None else self.value
-
-    def rescaled(self, factor: float, offset: float) -> "Estimate":
-        value, low, high = (
-            None if each is None else each * factor + offset for each in (self.value, self.low, self.high)
-        )
-        return Estimate(value, low, high, self.reason)
-
-    @property
-    def bounds(self) -> tuple[float, float]:
-        return (float("nan"), float("nan")) if self.low is None or self.high is None else (self.low, self.high)
-
-
-Metrics = dict[str, Estimate]
-Series = list[float | None]
-Values = dict[str, float | None]
-
-
-class Curve(Record, frozen=True):
-    """Thinned points from flagging nobody to flagging everyone."""
-
-    share_flagged: Series
-    recall: Series
-    fpr: Series
-    precision: Series
-
-
-class Sample(Record, frozen=True):
-    """What one set of rows shows: the test rows, the training rows, or the baseline's."""
-
-    metrics: Metrics
-    curve: Curve | None = None
-
-
-class Point(Record, frozen=True):
-    """A threshold, and what it does on the reported data."""
-
-    threshold: float
-    metrics: Metrics
-
-
-class Optimum(Record, frozen=True):
-    goal: str
-    threshold: float
-    values: Values
-    degenerate: Literal["nobody", "few", "everyone"] | None = None
-    cost_ratio: float | None = None
-
-
-class Money(Record, frozen=True):
-    """Payoffs against doing nothing. Ranges are of the cost that the user gave for a false alarm or an action."""
-
-    kind: Literal["ratio", "errors", "offer"]
-    hit: float
-    false_alarm: float
-    theory_threshold: float | None
-    everyone: float
-    best: Point
-    pays_between: tuple[float | None, float | None] | None = None
-    holds_between: tuple[float | None, float | None] | None = None
-    break_even_success_rate: float | None = None
-
-
-class Capacity(Record, frozen=True):
-    allowed: float
-    spare: float
-    spare_hits: float
-    # Whether the cases that did not fit share their score. If not, the test is just too coarse to fill the capacity.
-    tied: bool
-
-
-Rule = Literal["default", "given", "predicted", "optimize", "min_recall", "min_precision", "capacity", "costs"]
-
-
-class Decision(Record, frozen=True):
-    """The threshold in use. `outlook` is what page one promises: for production, and allowing for tuning."""
-
-    rule: Rule
-    threshold: float
-    outlook: Metrics
-    tuned_on: Literal["test", "validation"] | None = None
-    production: Metrics | None = None
-    goal: dict[str, float] = {}
-    nearly_as_good: tuple[float, float] | None = None
-    tolerance: float | None = None
-    floor_met: bool | None = None
-    degenerate: Literal["nobody", "few", "everyone"] | None = None
-    capacity: Capacity | None = None
-    money: Money | None = None
-
-
-class Stops(Record, frozen=True):
-    """The slider's thresholds, highest first, with exact figures at each."""
-
-    thresholds: list[float]
-    chosen: int
-    best: dict[str, int]
-    observed: dict[str, Series]
-    # For the production cases where those were given, with the money.
-    applied: dict[str, Series]
-    # Stop `cost_stops[i]` is the best one for cost ratios from `cost_ratios[i]` up; the ratios fall.
-    cost_ratios: list[float]
-    cost_stops: list[int]
-
-
-class Depth(Record, frozen=True):
-    """The top `share` of the list."""
-
-    share: float
-    cases: float
-    positives: float
-    recall: float
-    best_recall: float
-    precision: float
-    lift: float
-
-
-class CutOff(Record, frozen=True):
-    target: float
-    threshold: float
-    values: Values
-
-
-class Histogram(Record, frozen=True):
-    edges: list[float]
-    logarithmic: bool
-    positives: Series
-    negatives: Series
-
-
-class ScoreGroup(Record, frozen=True):
-    cases: float
-    mean_score: float
-    rate: Estimate
-
-
-class Calibration(Record, frozen=True):
-    scores: list[float]
-    rates: list[float]
-    band_low: list[float]
-    band_high: list[float]
-    groups: list[ScoreGroup]
-    worst_group: int
-    misplaced: float
-    p_value: float
-    extreme_scores: float
-    # What an exact 50% in the test data would mean at the production rate.
-    half_in_production: float | None = None
-
-
-class DecisionCurve(Record, frozen=True):
-    thresholds: list[float]
-    model: list[float]
-    everyone: list[float]
-    helps_between: tuple[float, float] | None
-
-
-class Gap(Record, frozen=True):
-    """A segment's figure against the other segments'. The p-value is Holm-corrected."""
-
-    metric: str
-    value: float
-    others: float
-    p_value: float
-
-
-class Segment(Record, frozen=True):
-    column: str
-    value: str
-    metrics: Metrics
-    gaps: list[Gap]
-    others_prevalence: float | None = None
-
-
-class Comparison(Record, frozen=True):
-    sample: Sample
-    paired: bool
-    differences: Metrics
-    outlook: Metrics
-    same_workload: bool = False
-
-
-class Drift(Record, frozen=True):
-    psi: float
-    noise: float
-
-
-class Binary(Record, frozen=True):
+class TwoClasses(Results, frozen=True, kw_only=True, tag="two-classes"):
     scores: Literal["probabilities", "ranks", "classes"]
     distinct_scores: int
     decision: Decision
-    guessing: Values
     larger_class: Values
-    spotlight: Point | None = None
-    balanced: Point | None = None
+    # The shortest round share of the list that holds half the positives: shown where there is no rule to show.
+    top_of_list: OperatingPoint | None = None
+    # The threshold with the best informedness.
+    balanced: OperatingPoint | None = None
+    # These two are along the decision's ranking; everything after them is by score.
     optima: list[Optimum] = []
-    stops: Stops | None = None
+    points: OperatingPoints | None = None
     depths: list[Depth] = []
     cut_offs: list[CutOff] = []
     histogram: Histogram | None = None
+    # `threshold` in rising order, with `recall`, `precision`, `share_flagged` and, given costs, `gain`.
     by_threshold: dict[str, Series] = {}
     perfect: Curve | None = None
     lifts: dict[str, list[float]] = {}
     calibration: Calibration | None = None
+    # With the classes reweighted to `--prevalence`.
+    production_calibration: Calibration | None = None
     decision_curve: DecisionCurve | None = None
-    disagreements: float | None = None
     # The share of scores outside 0 to 1, unless the user said that they are only an order.
     outside_unit: float = 0
     rounding_error: float | None = None
 
 
-class Confusion(Record, frozen=True):
-    actual: str
-    predicted: str
-    cases: float
-    share: float
+class Answering(Record, frozen=True):
+    """Answer when sure, and hand the rest to a person.
+
+    This is a decision between two classes: the score is the confidence, and a right answer is the positive. So
+    `flagged` is the answered cases, `precision` their accuracy, and the rule `given` or `min_precision`.
+    """
+
+    decision: Decision | None
+    points: OperatingPoints
+    calibration: Calibration | None
 
 
-class Multiclass(Record, frozen=True):
+class ManyClasses(Results, frozen=True, kw_only=True, tag="many-classes"):
     """`matrix` has observed classes in rows and predicted ones in columns, in the order of `classes`."""
 
     classes: dict[str, Sample]
-    matrix: list[list[float]]
-    confusions: list[Confusion]
+    matrix: list[list[float]] = []
+    # For each observed class, the predictions that are no class. Empty where there are none.
+    invalid: list[float] = []
+    confusions: list[Confusion] = []
     weakest: list[str]
     sparse: list[str]
     largest: str
-    guessing: Values
-    disagreements: float | None = None
+    answering: Answering | None = None
 
 
-class Results(Record, frozen=True):
-    test: Sample
-    # The cases outside the largest class; under weights, as many as would carry the same information unweighted.
-    rarer_cases: float
-    binary: Binary | None = None
-    multiclass: Multiclass | None = None
-    train: Sample | None = None
-    overfit: Estimate | None = None
-    drift: Drift | None = None
-    baseline: Comparison | None = None
-    segments: list[Segment] = []
+class Model(Record, frozen=True):
+    name: str
+    role: Literal["candidate", "baseline"]
+    results: TwoClasses | ManyClasses
+
+
+class Standing(Record, frozen=True):
+    name: str
+    value: Estimate
+    # The best model's figure less this one's. The interval allows for the number of models.
+    behind: Estimate
+    # It cannot be told from the best. True for the best itself.
+    tied: bool
+
+
+class League(Record, frozen=True):
+    """Several candidates, best first."""
+
+    judged_on: Criterion
+    standings: list[Standing]
+    # About how much the winner's figure is flattered by its having been picked as the winner.
+    flattery: float | None
+
+
+class Comparison(Record, frozen=True):
+    """The reported model less the baseline."""
+
+    judged_on: Criterion
+    lead: Estimate
+    paired: bool
+    differences: Metrics
+    # How the baseline's threshold was set: by the same decision, so as to flag as many, by `--baseline-threshold`,
+    # or as its saved evaluation has it.
+    threshold_from: Literal["same-rule", "same-workload", "given", "saved"] = "same-rule"

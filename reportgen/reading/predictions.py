@@ -9,7 +9,7 @@ from reportgen.evaluation.record import Reading
 from reportgen.stats.arrays import Floats, Integers
 
 
-class Grouping(NamedTuple):
+class Labels(NamedTuple):
     """Each row's index into `names`; -1 where it has none."""
 
     codes: Integers
@@ -18,45 +18,72 @@ class Grouping(NamedTuple):
 
 @dataclass(frozen=True)
 class Rows:
-    """For two classes, `outcome` and `predicted` are true where positive; for more, they index the classes."""
+    """One model's predictions on one set of rows. Models that scored the same rows share the other arrays.
+
+    For two classes, `outcome` and `predicted` are true where positive. For more, they index the classes, and a
+    prediction that is no class is -1. Between two classes, such a prediction is the wrong one.
+    """
 
     outcome: Any
-    # One score per row, or for several classes one row of scores per class.
+    # One score per row, as the file has it whatever its direction; for many classes, one row of scores per class.
     score: Floats | None = None
     predicted: Any = None
+    # For many classes without a score for each: how sure the model is of `predicted`.
+    confidence: Floats | None = None
     count: Floats | None = None
     # Sampling weights and their squares, each summed over the rows that a row stands for.
     weight: Floats | None = None
     squares: Floats | None = None
-    segments: dict[str, Grouping | Floats] = field(default_factory=dict)
+    # Rows that belong together share a number from 0 up, which does not depend on the order of the rows.
+    # In a repeated cross-validation, the rows of one case belong together.
+    groups: Integers | None = None
+    # How many times each case occurs.
+    repeats: int = 1
+    # Numbered from 0, and each repeat's folds have numbers of their own.
+    folds: Integers | None = None
+    # The names are in order of time, such as 2026-09, 2026-Q3 and 2026-W37. Every row has a period.
+    periods: Labels | None = None
+    # By option (`cost_fn`), for those that name a column. Each is known, finite and not negative.
+    amounts: dict[str, Floats] = field(default_factory=dict)
+    segments: dict[str, Labels | Floats] = field(default_factory=dict)
 
     @property
     def mass(self) -> Floats | None:
+        """What each row counts for, before allowing for repeats; None where that is 1."""
         return self.count if self.weight is None else self.weight
 
     @property
     def size(self) -> float:
-        return float(len(self.outcome) if self.count is None else self.count.sum())
+        """The number of rows, of one repeat."""
+        return float(len(self.outcome) if self.count is None else self.count.sum()) / self.repeats
 
     def take(self, chosen: Any) -> Self:
-        arrays = {
-            item.name: value[..., chosen]
-            for item in fields(self)
-            if isinstance(value := getattr(self, item.name), np.ndarray)
-        }
-        segments = {
-            name: Grouping(values.codes[chosen], values.names) if isinstance(values, Grouping) else values[chosen]
-            for name, values in self.segments.items()
-        }
-        return replace(self, **arrays, segments=segments)
+        return replace(self, **{item.name: _taken(getattr(self, item.name), chosen) for item in fields(self)})
+
+
+def _taken(value: Any, chosen: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return value[..., chosen]
+    if isinstance(value, Labels):
+        return Labels(value.codes[chosen], value.names)
+    if isinstance(value, dict):
+        return {name: _taken(each, chosen) for name, each in value.items()}
+    return value
+
+
+@dataclass(frozen=True)
+class ModelRows:
+    name: str
+    test: Rows
+    train: Rows | None = None
+    validation: Rows | None = None
 
 
 @dataclass(frozen=True)
 class Predictions:
     reading: Reading
-    test: Rows
-    train: Rows | None = None
-    validation: Rows | None = None
-    baseline: Rows | None = None
-    # The baseline's rows are the test rows, in the same order.
+    # One or more, with distinct names. Their test rows are the same cases in the same order.
+    candidates: list[ModelRows]
+    baseline: ModelRows | None = None
+    # The baseline's test rows are those cases too.
     paired: bool = False

@@ -1,18 +1,10 @@
-"""Each option, declared once for the command line, the settings file and Python."""
+"""The table of options. The command line, the settings file, `init` and Python's keywords follow from it."""
 
-import math
-import numbers
-import os
-import re
-import tomllib
-from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, TypeVar, get_args, get_origin
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
 import msgspec
 from msgspec import Meta, Struct
-
-from reportgen.errors import InputError, listed, quoted, suggestion
 
 
 class Help(NamedTuple):
@@ -32,28 +24,47 @@ Share = Annotated[float, Meta(gt=0, le=1)]
 Rate = Annotated[float, Meta(ge=1e-12, lt=1)]
 Name = Annotated[str, Meta(min_length=1, max_length=200)]
 Noun = Annotated[str, Meta(min_length=1, max_length=80)]
+Paragraph = Annotated[str, Meta(min_length=1, max_length=2000)]
+# One amount for every case, or the name of the column that holds each case's own.
+Amount = Positive | str
+Period = Literal["day", "week", "month", "quarter", "year"]
 Section = Literal[
-    "verdict", "errors", "threshold", "capture", "separation", "measures", "calibration", "robustness", "method"
-]
+    "verdict", "models", "errors", "threshold", "capture", "separation", "measures", "calibration", "periods",
+    "robustness", "method",
+]  # fmt: skip
 SECTIONS: tuple[Section, ...] = get_args(Section)
 
 COLUMNS, FILES, DECISION, COSTS = "Columns", "More files", "Decision (one of)", "Costs (one kind)"
+CASES, REFINING, GATES = "Cases that belong together", "Beside a decision", "Gates"
 CONTEXT, LOOK, ARCHIVE, MAIL = "Context", "Words and look", "Archive", "Mail"
+# Given for a column that would otherwise be recognised, this says that there is none.
+NONE = "none"
+AMOUNTS = ("cost_fp", "cost_fn", "action_cost", "case_value")
 
 
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     """The options saved with an evaluation. None of them names a file."""
 
     label: Annotated[str | None, Help(COLUMNS, "COLUMN", "the true outcome")] = None
-    score: Annotated[str | None, Help(COLUMNS, "COLUMN", "the model's score; higher means more likely positive")] = None
+    score: Annotated[str | tuple[str, ...] | None, Help(COLUMNS, "COLUMN", "the model's score; one for each model")] = (
+        None
+    )
     positive: Annotated[str | None, Help(COLUMNS, "VALUE", "the outcome that the model looks for")] = None
     predicted: Annotated[str | None, Help(COLUMNS, "COLUMN", "predicted classes, for a model without scores")] = None
-    id: Annotated[str | None, Help(COLUMNS, "COLUMN", "identifies a case across files")] = None
+    classes: Annotated[
+        tuple[str, ...], Help(COLUMNS, "A,B,C", "a vector's order, and the names of the codes 0, 1, 2")
+    ] = ()
+    id: Annotated[str | tuple[str, ...] | None, Help(COLUMNS, "COLUMN", "identifies a case across files")] = None
     count: Annotated[str | None, Help(COLUMNS, "COLUMN", "each row stands for this many rows; 'none' for one")] = None
     weight: Annotated[str | None, Help(COLUMNS, "COLUMN", "sampling weights")] = None
-    segment: Annotated[tuple[str, ...], Help(COLUMNS, "COLUMN", "groups to compare")] = ()
+    segment: Annotated[tuple[str, ...], Help(COLUMNS, "COLUMN", "kinds of case to compare")] = ()
+    protected: Annotated[
+        tuple[str, ...], Help(COLUMNS, "COLUMN", "a segment in which unequal treatment is a caution")
+    ] = ()
     split: Annotated[str | None, Help(COLUMNS, "COLUMN", "marks training, validation and test rows; or 'none'")] = None
-    baseline_score: Annotated[str | None, Help(COLUMNS, "COLUMN", "another model's score, to compare with")] = None
+    model_column: Annotated[str | None, Help(COLUMNS, "COLUMN", "names the model of each row; or 'none'")] = None
+    baseline_score: Annotated[str | None, Help(COLUMNS, "COLUMN", "the score of the model in use")] = None
+    direction: Annotated[Literal["higher", "lower"], Help(COLUMNS, "", "which scores mean positive")] = "higher"
     score_kind: Annotated[
         Literal["probability", "confidence", "rank"] | None,
         Help(COLUMNS, "", "the score is the positive class's probability, the predicted class's, or only an order"),
@@ -61,6 +72,13 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     encoding: Annotated[str | None, Help(COLUMNS, "NAME", "of a text file, such as cp1252 or shift_jis")] = None
     decimal: Annotated[Literal["point", "comma"] | None, Help(COLUMNS, "", "the file's decimal mark")] = None
     sheet: Annotated[str | None, Help(COLUMNS, "NAME", "the sheet of a workbook")] = None
+
+    group: Annotated[str | None, Help(CASES, "COLUMN", "rows of one customer, patient or site; or 'none'")] = None
+    fold: Annotated[str | None, Help(CASES, "COLUMN", "the fold of a cross-validation; or 'none'")] = None
+    repeat: Annotated[str | None, Help(CASES, "COLUMN", "the repeat of a cross-validation; or 'none'")] = None
+    time: Annotated[str | None, Help(CASES, "COLUMN", "when each case was scored; or 'none'")] = None
+    period: Annotated[Period | None, Help(CASES, "", "the span of time by which to report")] = None
+    date_order: Annotated[Literal["dmy", "mdy"] | None, Help(CASES, "", "how to read a date such as 01/02/2026")] = None
 
     threshold: Annotated[float | None, Help(DECISION, "T", "flag the cases that score T or more")] = None
     optimize: Annotated[
@@ -71,13 +89,33 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     )
     min_recall: Annotated[Share | None, Help(DECISION, "R", "flag the fewest that catch this share")] = None
     min_precision: Annotated[Share | None, Help(DECISION, "P", "catch the most while this share is right")] = None
-    capacity: Annotated[str | None, Help(DECISION, "N", "flag at most this many: 500, or 20%")] = None
+    capacity: Annotated[str | None, Help(DECISION, "N", "flag at most this many: 500, 20% or 500/month")] = None
+    min_confidence: Annotated[Share | None, Help(DECISION, "C", "of many classes, answer only when this sure")] = None
+    min_accuracy: Annotated[
+        Share | None, Help(DECISION, "A", "of many classes, answer the most that keep this accuracy")
+    ] = None
+
+    assurance: Annotated[
+        Annotated[float, Meta(ge=0.5, le=0.9999)] | None,
+        Help(REFINING, "LEVEL", "how sure a floor must be to hold, such as 95%"),
+    ] = None
+    review_from: Annotated[float | None, Help(REFINING, "T", "review the unflagged cases that score T or more")] = None
+    review_capacity: Annotated[str | None, Help(REFINING, "N", "review the next N cases: 200, or 5%")] = None
+    baseline_threshold: Annotated[float | None, Help(REFINING, "T", "the threshold at which the model in use runs")] = (
+        None
+    )
+    rank_by: Annotated[
+        Literal["value", "score"] | None,
+        Help(REFINING, "", "with an amount per case: order by expected value, or by score"),
+    ] = None
 
     cost_ratio: Annotated[Positive | None, Help(COSTS, "R", "cost of a false alarm divided by that of a miss")] = None
-    cost_fp: Annotated[Positive | None, Help(COSTS, "AMOUNT", "cost of a false alarm; with --cost-fn")] = None
-    cost_fn: Annotated[Positive | None, Help(COSTS, "AMOUNT", "cost of a miss")] = None
-    action_cost: Annotated[Positive | None, Help(COSTS, "AMOUNT", "cost of acting on a case; with --case-value")] = None
-    case_value: Annotated[Positive | None, Help(COSTS, "AMOUNT", "what a successful action brings")] = None
+    cost_fp: Annotated[Amount | None, Help(COSTS, "AMOUNT|COLUMN", "cost of a false alarm; with --cost-fn")] = None
+    cost_fn: Annotated[Amount | None, Help(COSTS, "AMOUNT|COLUMN", "cost of a miss")] = None
+    action_cost: Annotated[
+        Amount | None, Help(COSTS, "AMOUNT|COLUMN", "cost of acting on a case; with --case-value")
+    ] = None
+    case_value: Annotated[Amount | None, Help(COSTS, "AMOUNT|COLUMN", "what a successful action brings")] = None
     success_rate: Annotated[Share | None, Help(COSTS, "S", "share of positive cases on which it works (1)")] = None
 
     purpose: Annotated[Literal["alert", "rank", "overall"] | None, Help(CONTEXT, "", "what page one leads with")] = None
@@ -85,8 +123,14 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     population: Annotated[
         Annotated[int, Meta(gt=0, le=10**15)] | None, Help(CONTEXT, "N", "number of cases in production")
     ] = None
-    require: Annotated[tuple[str, ...], Help(CONTEXT, "TARGET", "such as 'auc>=0.8'; a miss exits with 3")] = ()
 
+    require: Annotated[tuple[str, ...], Help(GATES, "TARGET", "such as 'auc>=0.8'; a miss exits with 3")] = ()
+    accept: Annotated[tuple[str, ...], Help(GATES, "CODE=REASON", "lifts a critical finding, and records why")] = ()
+
+    language: Annotated[
+        Annotated[str, Meta(pattern=r"^[a-z]{2,3}([_-][A-Za-z0-9]{2,8}){0,2}\Z")],
+        Help(LOOK, "en|de|es|fr", "the reader's language"),
+    ] = "en"
     title: Annotated[Name | None, Help(LOOK, "TEXT", "the report's title")] = None
     model: Annotated[Name | None, Help(LOOK, "NAME", "the model's name")] = None
     model_version: Annotated[Name | None, Help(LOOK, "V", "the model's version")] = None
@@ -97,11 +141,32 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
         Annotated[str, Meta(max_length=12)] | None, Help(LOOK, "SYMBOL", "written before amounts: $, € or CHF")
     ] = None
     notes: Annotated[Annotated[str, Meta(max_length=10_000)] | None, Help(LOOK, "TEXT", "the author's notes")] = None
+    intended_use: Annotated[Paragraph | None, Help(LOOK, "TEXT", "what the model is for, and what it is not for")] = (
+        None
+    )
+    outcome_definition: Annotated[Paragraph | None, Help(LOOK, "TEXT", "what counts as a positive outcome")] = None
     colour: Annotated[
         Annotated[str, Meta(pattern=r"^#[0-9a-fA-F]{6}\Z")], Help(LOOK, "#RRGGBB", "the accent colour")
     ] = "#1d5fa8"
     paper: Annotated[Literal["a4", "letter"], Help(LOOK, "", "the PDF's paper size")] = "a4"
     sections: Annotated[tuple[Section, ...], Help(LOOK, "NAME,...", f"from: {', '.join(SECTIONS)}")] = SECTIONS
+
+    @property
+    def scores(self) -> tuple[str, ...]:
+        return _as_tuple(self.score)
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return _as_tuple(self.id)
+
+    @property
+    def amount_columns(self) -> dict[str, str]:
+        """The costs and values that are given per case: option -> column."""
+        return {name: given for name in AMOUNTS if isinstance(given := getattr(self, name), str)}
+
+
+def _as_tuple(given: str | tuple[str, ...] | None) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else given or ()
 
 
 class Options(Settings, frozen=True, kw_only=True):
@@ -109,7 +174,9 @@ class Options(Settings, frozen=True, kw_only=True):
 
     train: Annotated[Path | InMemory | None, Help(FILES, "FILE", "predictions on the training data")] = None
     truth: Annotated[Path | InMemory | None, Help(FILES, "FILE", "the outcomes, joined on the id")] = None
-    baseline: Annotated[Path | InMemory | None, Help(FILES, "FILE", "another model's predictions")] = None
+    baseline: Annotated[
+        Path | InMemory | None, Help(FILES, "FILE", "the predictions of the model in use, or its saved evaluation")
+    ] = None
     logo: Annotated[Path | None, Help(LOOK, "FILE", "a PNG, JPEG or SVG picture")] = None
     templates: Annotated[Path | None, Help(LOOK, "DIR", "templates that replace the built-in ones")] = None
     archive: Annotated[Path | None, Help(ARCHIVE, "DIR", "store the report in DIR/MODEL/VERSION/")] = None
@@ -136,7 +203,7 @@ class Option(NamedTuple):
 
     @property
     def repeats(self) -> bool:
-        return get_origin(self.kind) is tuple
+        return any(get_origin(kind) is tuple for kind in (self.kind, *get_args(self.kind)))
 
     @property
     def choices(self) -> tuple[str, ...]:
@@ -155,137 +222,6 @@ def _option(name: str, annotated: Any) -> Option:
 
 OPTIONS = {field.name: _option(field.name, field.type) for field in msgspec.structs.fields(Options)}
 
-_DECISIONS = [("threshold",), ("optimize",), ("min_recall",), ("min_precision",), ("capacity",)]
-_COST_KINDS = [("cost_ratio",), ("cost_fp", "cost_fn"), ("action_cost", "case_value", "success_rate")]
-_NEEDS = {
-    "cost_fp": ["cost_fn"],
-    "cost_fn": ["cost_fp"],
-    "action_cost": ["case_value"],
-    "case_value": ["action_cost"],
-    "success_rate": ["action_cost", "case_value"],
-}
-_PERCENTAGES = {"threshold", "min_recall", "min_precision", "success_rate", "prevalence"}
-BINARY_ONLY = [name for kind in _DECISIONS + _COST_KINDS for name in kind] + ["prevalence", "population"]
-
-S = TypeVar("S", bound=Settings)
-
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
-
-
-def given_values(given: Mapping[str, Any], config: str | os.PathLike[str] | None) -> dict[str, Any]:
-    """The given values, each checked, laid over those of the settings file."""
-    values = _checked(given)
-    if config is not None:
-        stored = _read_config(Path(config))
-        # A decision or a kind of cost given now replaces the file's, as any other value does.
-        for alternatives in (_DECISIONS, _COST_KINDS):
-            if chosen := list(_used(alternatives, values)):
-                replaced = {name for kind in alternatives if kind not in chosen for name in kind}
-                stored = {name: value for name, value in stored.items() if name not in replaced}
-        values = stored | values
-    return values
-
-
-def make_options(given: Mapping[str, Any], config: str | os.PathLike[str] | None = None) -> Options:
-    values = given_values(given, config)
-    for alternatives in (_DECISIONS, _COST_KINDS):
-        if len(chosen := list(_used(alternatives, values))) > 1:
-            flags = " and ".join(flag(next(name for name in kind if name in values)) for kind in chosen)
-            raise InputError(f"{flags} cannot be combined. Pass one of them.")
-    for name, needs in _NEEDS.items():
-        if name in values and (missing := [flag(need) for need in needs if need not in values]):
-            raise InputError(f"{flag(name)} also needs {' and '.join(missing)}.")
-    return Options(**values)
-
-
-def as_kind(kind: type[S], settings: Settings) -> S:
-    """The same values as `Settings` (without the paths) or as `Options`."""
-    return kind(**{name: getattr(settings, name) for name in Settings.__struct_fields__})
-
-
-def _used(alternatives: list[Any], values: Mapping[str, Any]) -> Iterator[tuple[str, ...]]:
-    return (kind for kind in alternatives if any(name in values for name in kind))
-
-
-def _read_config(path: Path) -> dict[str, Any]:
-    try:
-        stored = _checked(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except ValueError as error:
-        raise InputError(f"{path}: {error}") from None
-    return {name: path.parent / value if isinstance(value, Path) else value for name, value in stored.items()}
-
-
-def _checked(given: Mapping[str, Any]) -> dict[str, Any]:
-    values = {}
-    for key, value in given.items():
-        name = key.replace("-", "_")
-        if name not in OPTIONS:
-            raise InputError(f"There is no option {quoted(key)}. {suggestion(name, OPTIONS)}")
-        if value is not None:
-            values[name] = _converted(OPTIONS[name], value)
-    return values
-
-
-def _converted(option: Option, value: Any) -> Any:
-    if option.is_path:
-        if option.help.group == FILES and (isinstance(value, Mapping) or hasattr(value, "columns")):
-            return InMemory(value)
-        if not isinstance(value, str | os.PathLike):
-            raise InputError(
-                f"{flag(option.name)} takes a path{' or a table' * (option.help.group == FILES)}, "
-                f"not a {type(value).__name__}."
-            )
-        return Path(value).expanduser()
-    if (
-        hasattr(value, "__len__")
-        and not isinstance(value, str | list | tuple | dict)
-        and getattr(value, "ndim", None) != 0
-    ):
-        raise InputError(
-            f"{option.name}= takes a name or a value, not a {type(value).__name__}. Put the column in the table, "
-            "and name it."
-        )
-    try:
-        converted = msgspec.convert(_as_typed(option, value), option.kind, strict=False)
-    except ValueError as error:
-        reason = f"Choose from {listed(option.choices)}" if option.choices else _in_plain_words(str(error))
-        reason += ", or a percentage such as 90%" * (option.name in _PERCENTAGES)
-        raise InputError(f"{flag(option.name)} cannot be {quoted(value)}. {reason}.") from None
-    if isinstance(converted, float) and not math.isfinite(converted):
-        raise InputError(f"{flag(option.name)} must be a finite number.")
-    return converted
-
-
-def _as_typed(option: Option, value: Any) -> Any:
-    """The value as it would be typed on the command line, so that all three interfaces read it alike."""
-    if option.repeats:
-        items = [str(item) for item in value] if isinstance(value, list | tuple) else [str(value)]
-        return [part.strip().lower() for item in items for part in item.split(",")] if option.choices else items
-    if isinstance(value, Mapping):
-        return ",".join(f"{name}={weight}" for name, weight in value.items())
-    if isinstance(value, list | tuple):
-        return value
-    text = str(value)
-    if option.name == "population" and re.fullmatch(r"\d{1,3}(,\d{3})+", text):
-        text = text.replace(",", "")
-    if option.name in _PERCENTAGES and text.endswith("%"):
-        text = text.removesuffix("%").strip() + "e-2"
-    if option.help.group in (COSTS, DECISION, CONTEXT) and re.fullmatch(r"[-+]?[\d.]+([eE][-+]?\d+)?", text):
-        return text if option.name == "capacity" or isinstance(value, numbers.Integral) else float(text)
-    return text.lower() if option.choices else text
-
-
-def _in_plain_words(error: str) -> str:
-    for pattern, words in [
-        (r"`str` matching regex .*", "a colour such as #1d5fa8"),
-        (r"`float[^`]*`", "a number"),
-        (r"`int[^`]*`", "a whole number"),
-        (r"`str[^`]*`", "text"),
-        (r", got .*", ""),
-    ]:
-        error = re.sub(pattern, words, error)
-    return error

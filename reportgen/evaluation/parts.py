@@ -1,0 +1,157 @@
+"""The small pieces that results are made of. Scores and thresholds are in the user's own units and direction."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from reportgen.stats.estimate import Estimate, Metrics, Series
+
+
+class Record(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    pass
+
+
+class Curve(Record, frozen=True):
+    """Thinned points from flagging nobody to flagging everyone."""
+
+    share_flagged: Series
+    recall: Series
+    fpr: Series
+    precision: Series
+
+
+class Sample(Record, frozen=True):
+    """What one set of rows shows. Read `metrics` with `.get`: an older release may not have had a metric."""
+
+    metrics: Metrics
+    curve: Curve | None = None
+
+
+class Depth(Record, frozen=True):
+    """The top `share` of the list by score."""
+
+    share: float
+    cases: float
+    positives: float
+    recall: float
+    best_recall: float
+    precision: float
+    lift: float
+    # With an amount per case: the share of the money at stake that this part holds, by score and by expected value.
+    value_recall: float | None = None
+    value_recall_by_value: float | None = None
+
+
+class Histogram(Record, frozen=True):
+    """Each class's share per bin, lowest scores first."""
+
+    edges: list[float]
+    logarithmic: bool
+    positives: Series
+    negatives: Series
+
+
+class ScoreGroup(Record, frozen=True):
+    cases: float
+    mean_score: float
+    rate: Estimate
+
+
+class Grade(Record, frozen=True):
+    """A back-test of one grade: a distinct score where there are few, else a range of scores."""
+
+    lowest: float
+    highest: float
+    cases: float
+    mean_score: float
+    rate: Estimate
+    # Jeffreys', one-sided: small where the scores understate the rate.
+    p_value: float | None
+
+
+class Calibration(Record, frozen=True):
+    scores: list[float]
+    rates: list[float]
+    band_low: list[float]
+    band_high: list[float]
+    groups: list[ScoreGroup]
+    worst_group: int
+    misplaced: float
+    p_value: float | None
+    extreme_scores: float
+    # What an exact 50% in the test data would mean at the production rate.
+    half_in_production: float | None = None
+    grades: list[Grade] = []
+
+
+class DecisionCurve(Record, frozen=True):
+    thresholds: list[float]
+    model: list[float]
+    everyone: list[float]
+    helps_between: tuple[float, float] | None
+
+
+class Gap(Record, frozen=True):
+    """A segment's figure against the other segments'. The p-value is Holm-corrected.
+
+    For `prevalence`, `others` is the rate that the scores expect here, given how they do in the other segments.
+    """
+
+    metric: str
+    value: float
+    others: float
+    p_value: float
+
+
+class Segment(Record, frozen=True):
+    column: str
+    value: str
+    metrics: Metrics
+    gaps: list[Gap]
+    others_prevalence: float | None = None
+
+
+class Period(Record, frozen=True):
+    name: str
+    # With a capacity for each period, these include the `threshold` that it came to.
+    metrics: Metrics
+
+
+class Trend(Record, frozen=True):
+    """The latest period that can be judged, against the ones before it."""
+
+    period: str
+    measure: Literal["auc", "balanced_accuracy", "accuracy"]
+    latest: Estimate
+    earlier: float
+    # One-sided: small where the latest is worse.
+    p_value: float
+
+
+class Timeline(Record, frozen=True):
+    periods: list[Period]
+    trend: Trend | None = None
+    # The latest periods, if they have so few positives that outcomes may still be to come.
+    immature: list[str] = []
+
+
+class FoldSpread(Record, frozen=True):
+    """One measure within each fold of a cross-validation, over all repeats; folds that lack a class are left out."""
+
+    measure: Literal["auc", "balanced_accuracy", "accuracy"]
+    # In rising order; past 100 folds, evenly thinned.
+    values: list[float]
+    mean: float | None
+    deviation: float | None
+
+
+class Drift(Record, frozen=True):
+    psi: float
+    noise: float
+
+
+class Confusion(Record, frozen=True):
+    actual: str
+    predicted: str
+    cases: float
+    share: float

@@ -1,0 +1,105 @@
+"""One option's value, checked and converted alike from the command line, the settings file and Python."""
+
+import math
+import numbers
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from types import NoneType
+from typing import Any, get_args
+
+import msgspec
+
+from reportgen.errors import InputError, listed, quoted, suggestion
+from reportgen.settings.options import CONTEXT, COSTS, DECISION, FILES, OPTIONS, REFINING, InMemory, Option, flag
+
+_PERCENTAGES = {
+    "threshold", "min_recall", "min_precision", "min_confidence", "min_accuracy", "assurance", "review_from",
+    "baseline_threshold", "success_rate", "prevalence",
+}  # fmt: skip
+
+
+def checked(given: Mapping[str, Any]) -> dict[str, Any]:
+    values = {}
+    for key, value in given.items():
+        name = key.replace("-", "_")
+        if name not in OPTIONS:
+            raise InputError(f"There is no option {quoted(key)}. {suggestion(name, OPTIONS)}")
+        if value is not None:
+            values[name] = _converted(OPTIONS[name], value)
+    return values
+
+
+def _converted(option: Option, value: Any) -> Any:
+    if option.is_path:
+        if option.help.group == FILES and (isinstance(value, Mapping) or hasattr(value, "columns")):
+            return InMemory(value)
+        if not isinstance(value, str | os.PathLike):
+            raise InputError(
+                f"{flag(option.name)} takes a path{' or a table' * (option.help.group == FILES)}, "
+                f"not a {type(value).__name__}."
+            )
+        return Path(value).expanduser()
+    if (
+        hasattr(value, "__len__")
+        and not isinstance(value, str | list | tuple | dict)
+        and getattr(value, "ndim", None) != 0
+    ):
+        raise InputError(
+            f"{option.name}= takes a name or a value, not a {type(value).__name__}. Put the column in the table, "
+            "and name it."
+        )
+    try:
+        converted = msgspec.convert(_as_typed(option, value), option.kind, strict=False)
+    except ValueError as error:
+        reason = f"Choose from {listed(option.choices)}" if option.choices else _in_plain_words(str(error))
+        reason += ", or a percentage such as 90%" * (option.name in _PERCENTAGES)
+        raise InputError(f"{flag(option.name)} cannot be {quoted(value)}. {reason}.") from None
+    if isinstance(converted, float) and not math.isfinite(converted):
+        raise InputError(f"{flag(option.name)} must be a finite number.")
+    return converted
+
+
+def _as_typed(option: Option, value: Any) -> Any:
+    """The value as it would be typed on the command line, so that all three interfaces read it alike."""
+    if option.name == "accept" and isinstance(value, Mapping):
+        return [f"{code}={reason}" for code, reason in value.items()]
+    if option.repeats:
+        items = [str(item) for item in value] if isinstance(value, list | tuple) else [str(value)]
+        if option.choices:
+            return [part.strip().lower() for item in items for part in item.split(",")]
+        if option.name == "classes" and len(items) == 1:
+            return [part.strip() for part in items[0].split(",")]
+        # One score or id stays plain text, which is how templates and saved settings have it.
+        return (
+            items[0]
+            if len(items) == 1 and str in get_args(option.kind) and NoneType in get_args(option.kind)
+            else items
+        )
+    if isinstance(value, Mapping):
+        return ",".join(f"{name}={weight}" for name, weight in value.items())
+    if isinstance(value, list | tuple):
+        return value
+    text = str(value)
+    if option.name == "population" and re.fullmatch(r"\d{1,3}(,\d{3})+", text):
+        text = text.replace(",", "")
+    if option.name in _PERCENTAGES and text.endswith("%"):
+        text = text.removesuffix("%").strip() + "e-2"
+    if option.help.group in (COSTS, DECISION, REFINING, CONTEXT) and re.fullmatch(r"[-+]?[\d.]+([eE][-+]?\d+)?", text):
+        if option.name in ("capacity", "review_capacity"):
+            return text
+        return int(text) if isinstance(value, numbers.Integral) else float(text)
+    return text.lower() if option.choices else text
+
+
+def _in_plain_words(error: str) -> str:
+    for pattern, words in [
+        (r"`str` matching regex .*", "a colour such as #1d5fa8"),
+        (r"`float[^`]*`", "a number"),
+        (r"`int[^`]*`", "a whole number"),
+        (r"`str[^`]*`", "text"),
+        (r", got .*", ""),
+    ]:
+        error = re.sub(pattern, words, error)
+    return error
