@@ -10,7 +10,7 @@ from reportgen.errors import InputError
 from reportgen.evaluation.record import Reading
 from reportgen.reading.classes import Task, settle
 from reportgen.reading.joining import Outcomes, check_unique, hash_of_ids, positions_in, repeated_ids, shared_ids
-from reportgen.reading.predictions import Predictions, Rows
+from reportgen.reading.predictions import ModelRows, Predictions, Rows
 from reportgen.reading.roles import NONE
 from reportgen.reading.scoring import rows_of
 from reportgen.reading.sheet import Sheet, read_outcomes, read_sheet
@@ -75,7 +75,9 @@ def read_predictions(data: Any, options: Options) -> Predictions:
         repeated_ids=0 if test.ids is None or truth or sheet.roles.count else repeated_ids(test.ids),
         cases_hash=hash_of_ids(test.ids) if test.ids is not None and options.model_version else None,
     )
-    return Predictions(reading, test.rows, paired=paired, **{name: part.rows for name, part in extra.items()})
+    others = {name: extra[name].rows for name in ("train", "validation") if name in extra}
+    baseline = ModelRows("baseline", extra["baseline"].rows) if "baseline" in extra else None
+    return Predictions(reading, [ModelRows(sheet.roles.score or "model", test.rows, **others)], baseline, paired)
 
 
 def _first_of(names: tuple[str, ...], sheet: Sheet) -> str | None:

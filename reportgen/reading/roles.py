@@ -45,6 +45,8 @@ def named_roles(table: Table, settings: Settings, roles: Iterable[str]) -> Roles
     named = Roles()
     for role in roles:
         wanted = getattr(settings, role)
+        if isinstance(wanted, tuple) and role != "segment":
+            wanted = wanted[0] if wanted else None
         if role == "segment":
             named.segment = list(dict.fromkeys(table.find(column, "--segment") for column in wanted))
         elif wanted is not None and not (role in ("count", "split") and wanted.casefold() == NONE):

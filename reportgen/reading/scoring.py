@@ -8,7 +8,7 @@ from reportgen.errors import InputError, listed, quoted
 from reportgen.reading import limits, vocabulary
 from reportgen.reading.cells import Categories
 from reportgen.reading.classes import Task, natural_order
-from reportgen.reading.predictions import Grouping, Rows
+from reportgen.reading.predictions import Labels, Rows
 from reportgen.reading.sheet import Sheet
 from reportgen.settings.options import Settings
 from reportgen.stats.arrays import Booleans, Floats, summable
@@ -29,7 +29,8 @@ def rows_of(sheet: Sheet, task: Task, settings: Settings) -> Rows:
         name: _grouping(values) if isinstance(values, Categories) else values
         for name, values in sheet.columns.segments.items()
     }
-    return Rows(outcome, score, predicted, *_masses(sheet), segments)
+    count, weight, squares = _masses(sheet)
+    return Rows(outcome, score, predicted, count=count, weight=weight, squares=squares, segments=segments)
 
 
 def _logits_to_probabilities(sheet: Sheet) -> None:
@@ -42,9 +43,9 @@ def _logits_to_probabilities(sheet: Sheet) -> None:
         sheet.remarks.append("softmax")
 
 
-def _grouping(values: Categories) -> Grouping:
+def _grouping(values: Categories) -> Labels:
     order = sorted(range(len(values.keys)), key=lambda code: natural_order(values.keys[code]))
-    return Grouping(
+    return Labels(
         values.mapped(np.argsort(order).tolist(), -1, values.codes.dtype), [values.names[code] for code in order]
     )
 

@@ -118,7 +118,7 @@ def from_columns(name: str, header: Sequence[object], column: Callable[[int], An
 
 def header_row(rows: list[list[str]], settings: Settings, name: str) -> int:
     """Among the first rows, the one that names most known columns; failing that, the first that is wide enough."""
-    given = [settings.label, settings.score, settings.predicted, settings.id, settings.count, *settings.segment]
+    given = [settings.label, *settings.scores, settings.predicted, *settings.ids, settings.count, *settings.segment]
     slugs = frozenset(vocabulary.slug(column) for column in given if column)
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     if not any(filled):
