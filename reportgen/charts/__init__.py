@@ -1,1 +1,1 @@
-"""Evaluation -> SVG."""
+"""A chart as plain data, and how it is drawn as SVG. Knows nothing of evaluations or of any language."""

@@ -1,79 +1,110 @@
-"""Finds a free spot for each label beside its line, whatever the data. All lengths are in points."""
+"""Finds a free spot for each label beside its line, whatever the data. Lengths are in points, and y runs down."""
 
+import math
+from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.stats.arrays import Floats
 
-ANCHORS = 30
+ANCHORS = 17
 GAPS = (3.5, 9, 20, 38)
-SIDES = np.array([(1, -1), (-1, 1), (1, 1), (-1, -1), (0, 1), (0, -1), (1, 0), (-1, 0)])
+# Where a label lies from its corner, along x and y; the better ones first.
+SIDES = ((1, 1), (-1, -1), (1, -1), (-1, 1), (0, -1), (0, 1), (1, 0), (-1, 0))
 # Another line this near makes it unclear which one is meant.
 CROWDING = 5
+# What a spot's faults cost, where being a point further from the line costs 1.2.
+CROSSED, BEYOND, CROWDED = 200, 24, 12
+# A label may reach this far above the plot.
+HEADROOM = 5
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    def overlaps(self, other: "Box") -> bool:
+        return (
+            self.left < other.right and other.left < self.right and self.top < other.bottom and other.top < self.bottom
+        )
 
 
 class Spot(NamedTuple):
-    anchor: Floats
-    corner: Floats
-    side: Floats
+    anchor: tuple[float, float]
+    corner: tuple[float, float]
+    side: tuple[int, int]
     needs_leader: bool
 
 
-def along(points: Floats, count: int) -> Floats:
-    """Evenly spaced points on a path."""
-    lengths = np.concatenate([[0], np.hypot(*np.diff(points, axis=0).T).cumsum()])
-    steps = np.linspace(0, lengths[-1], count)
-    return np.column_stack([np.interp(steps, lengths, points[:, axis]) for axis in (0, 1)])
+class _Candidate(NamedTuple):
+    cost: float
+    along: float
+    gap: float
+    side: tuple[int, int]
+
+
+@cache
+def _candidates(preferred: float | None) -> list[_Candidate]:
+    """Cheapest first. A dot, which has no `preferred` place along it, has one anchor."""
+    places = [0.0] if preferred is None else [0.02 + 0.96 * step / (ANCHORS - 1) for step in range(ANCHORS)]
+    return sorted(
+        _Candidate(1.2 * gap + 25 * abs(along - (preferred or 0)) + 0.1 * rank, along, gap, side)
+        for along, gap, (rank, side) in product(places, GAPS, enumerate(SIDES))
+    )
 
 
 class Placer:
-    def __init__(self, width: float, height: float, paths: list[Floats]) -> None:
-        self._size = np.array([int(width), int(height)])
-        self._traces = [self._within(along(path, 900)) for path in paths]
-        self._ink = self._summed(self._traces)
-        self._taken: list[Floats] = []
+    """`traces` are the points that each line or dot inks."""
 
-    def _within(self, points: Floats) -> Floats:
-        return np.asarray(points[((points >= -1) & (points <= self._size + 1)).all(axis=1)])
+    def __init__(self, width: float, height: float, traces: list[Floats]) -> None:
+        self._width, self._height, self._traces = width, height, traces
+        self._cells = [tuple(trace.clip(0).astype(np.intp).T) for trace in traces]
+        # How many traces ink each square point.
+        self._ink = np.zeros((int(width) + 2, int(height) + 2), dtype=np.int16)
+        for cells in self._cells:
+            self._ink[cells] += 1
+        self._taken: list[Box] = []
 
-    def _summed(self, traces: list[Floats]) -> Floats:
-        """A summed-area table of the inked points, which makes the ink in any box four look-ups."""
-        grid = np.zeros(self._size + 2, dtype=np.int32)
-        for trace in traces:
-            grid[tuple((np.clip(trace, 0, self._size).astype(int) + 1).T)] = 1
-        return grid.cumsum(axis=0, dtype=np.int32).cumsum(axis=1, dtype=np.int32)
+    def block(self, x: float, y: float, radius: float) -> None:
+        self._taken.append(Box(x - radius, y - radius, x + radius, y + radius))
 
-    def _ink_in(self, table: Floats, low: Floats, high: Floats) -> Floats:
-        (x0, y0), (x1, y1) = (np.clip(edge, 0, self._size + 1).astype(int).T for edge in (low, high + 1))
-        return np.asarray(table[x1, y1] - table[x0, y1] - table[x1, y0] + table[x0, y0])
-
-    def block(self, centre: Floats, radius: float) -> None:
-        self._taken.append(np.array([centre - radius, centre + radius]))
-
-    def place(self, path: int, size: tuple[float, float], preferred: float) -> Spot | None:
-        """`preferred` is how far along the path the label would best stand. None if the path is out of view."""
-        trace = self._traces[path]
-        if not len(trace):
+    def place(self, index: int, width: float, height: float, preferred: float | None) -> Spot | None:
+        """The best spot for a label of trace `index`; None if all would be clipped or cover another label."""
+        trace, others = self._traces[index], self._ink.copy()
+        others[self._cells[index]] -= 1
+        least, best = math.inf, None
+        for cost, along, gap, (across, down) in _candidates(preferred):
+            if cost >= least:
+                break
+            x, y = trace[int(along * (len(trace) - 1))].tolist()
+            corner = x + across * gap, y + down * gap
+            left, top = corner[0] + (across - 1) / 2 * width, corner[1] + (down - 1) / 2 * height
+            box = Box(left, top, left + width, top + height)
+            if left < 0 or top < -HEADROOM or box.right > self._width or box.bottom > self._height:
+                continue
+            if crossed := _ink_in(self._ink, box, 1):
+                cost += CROSSED + crossed
+            if cost < least and _ink_in(others, box, CROWDING):
+                cost += CROWDED
+            # Beyond another line, a label would seem to be that line's. A dot lies on one, so its own radius is free.
+            clear = GAPS[0] if preferred is None else 0
+            start = x + across * clear, y + down * clear
+            way = Box(*map(min, start, corner), *map(max, start, corner))
+            if cost < least and _ink_in(others, way, 0):
+                cost += BEYOND if gap == GAPS[0] else BEYOND / 2
+            if cost < least and not any(map(box.overlaps, self._taken)):
+                least, best = cost, (Spot((x, y), corner, (across, down), gap > GAPS[0]), box)
+        if best is None:
             return None
-        fractions = np.linspace(0.02, 0.98, ANCHORS)
-        at, gap, side = (grid.ravel() for grid in np.meshgrid(fractions, GAPS, np.arange(len(SIDES)), indexing="ij"))
-        anchors, sides = trace[(at * (len(trace) - 1)).astype(int)], SIDES[side]
-        corners = anchors + sides * gap[:, None]
-        low = corners + (sides - 1) / 2 * size
-        high = low + size
-        others = self._summed([each for index, each in enumerate(self._traces) if index != path])
-        cost = 1.2 * gap + 25 * np.abs(at - preferred) + 0.1 * side
-        crossed = self._ink_in(self._ink, low - 1.5, high + 1.5)
-        cost += 200 * (crossed > 0) + crossed + 14 * (self._ink_in(others, low - CROWDING, high + CROWDING) > 0)
-        # Beyond another line, a label would seem to be that line's.
-        is_dot = bool((trace[0] == trace[-1]).all())
-        start = anchors + sides * GAPS[0] * is_dot
-        beyond = self._ink_in(others, np.minimum(start, corners) - 1, np.maximum(start, corners) + 1) > 0
-        cost += np.where(beyond, np.where(gap < GAPS[1], 30, 12), 0)
-        cost += 10_000 * ((low < 0) | (high > np.add(self._size, (0, 4)))).any(axis=1)
-        for taken_low, taken_high in self._taken:
-            cost += 5_000 * ((low < taken_high) & (high > taken_low)).all(axis=1)
-        best = int(np.argmin(cost))
-        self._taken.append(np.array([low[best] - 1, high[best] + 1]))
-        return Spot(anchors[best], corners[best], sides[best], bool(gap[best] > GAPS[0]))
+        spot, box = best
+        self._taken.append(Box(box.left - 2, box.top - 1, box.right + 2, box.bottom + 1))
+        return spot
+
+
+def _ink_in(ink: np.ndarray, box: Box, margin: int) -> int:
+    left, top = max(int(box.left) - margin, 0), max(int(box.top) - margin, 0)
+    return int(np.count_nonzero(ink[left : int(box.right) + margin + 1, top : max(int(box.bottom) + margin + 1, 0)]))

@@ -1,29 +1,43 @@
 """The one look of all charts: an accent, a colour for misses, and greys. Lines differ in black and white too."""
 
-from typing import Any
+from typing import NamedTuple
 
-INK, GREY, FAINT, MISS = "#1c2430", "#5b6472", "#e3e6ea", "#b4490f"
-FONT_SIZE = 8.5
-# In points: the width of the page's text, and of one of two charts side by side.
-WIDE, HALF = 482, 234
+from reportgen.charts.model import Size, Stroke
 
-RC: dict[Any, Any] = {
-    "svg.fonttype": "none",
-    "text.parse_math": False,
-    "text.hinting": "no_hinting",
-    "font.size": FONT_SIZE,
-    "lines.solid_capstyle": "round",
-    "lines.scale_dashes": False,
-    "path.simplify_threshold": 0.15,
+
+class Pen(NamedTuple):
+    # The name of one of the page's colours.
+    colour: str
+    width: float
+    dashes: str = ""
+
+
+# In the order in which they are drawn.
+PENS: dict[Stroke, Pen] = {
+    "faint": Pen("neutral", 0.7),
+    "plain": Pen("grey", 0.8),
+    "dotted": Pen("grey", 0.9, "0.4 2.4"),
+    "dashed": Pen("grey", 0.9, "3 3"),
+    "fifth": Pen("accent", 1, "4 2.5"),
+    "fourth": Pen("miss", 1.1, "1.5 2.5"),
+    "third": Pen("ink", 1.1, "5 2.5 0.5 2.5"),
+    "second": Pen("miss", 1.1),
+    "thin": Pen("accent", 1),
+    "main": Pen("accent", 2),
 }
 
 
-def strokes(accent: str) -> dict[str, dict[str, Any]]:
-    return {
-        "main": {"color": accent, "linewidth": 2, "zorder": 5},
-        "second": {"color": MISS, "linewidth": 1.1, "zorder": 4},
-        "third": {"color": INK, "linewidth": 1.1, "dashes": (5, 1.5, 1, 1.5), "zorder": 4},
-        "dashed": {"color": GREY, "linewidth": 0.9, "dashes": (3.5, 2.5), "zorder": 3},
-        "dotted": {"color": GREY, "linewidth": 0.9, "dashes": (1, 1.8), "zorder": 3},
-        "plain": {"color": GREY, "linewidth": 0.8, "zorder": 3},
-    }
+class Medium(NamedTuple):
+    """Lengths are in points."""
+
+    widths: dict[Size, int]
+    # A chart that stretches keeps the size of its text, and is laid out for the narrowest screen. Stretching only
+    # moves its labels further from each other and from the lines.
+    stretches: bool
+
+
+FONT_SIZE = 8.5
+MEDIA = {
+    "paper": Medium({"wide": 482, "half": 234, "tile": 88}, stretches=False),
+    "screen": Medium({"wide": 204, "half": 204, "tile": 88}, stretches=True),
+}

@@ -1,29 +1,91 @@
-"""Shades of a team's accent colour."""
+"""The page's colours around a team's accent, for a light and for a dark background."""
 
-# Enough for small text on white and on the accent's own tint (WCAG asks for 4.5).
-LEAST_CONTRAST = 5.5
+from typing import NamedTuple
 
-
-def _channels(colour: str) -> list[int]:
-    return list(bytes.fromhex(colour[1:]))
-
-
-def _written(channels: list[int]) -> str:
-    return "#" + bytes(channels).hex()
+WHITE, BLACK, NIGHT = "#ffffff", "#000000", "#14181f"
+# Enough for small text on the page and on the accent's own tint (WCAG asks for 4.5).
+LEAST_CONTRAST, LEAST_CONTRAST_AT_NIGHT = 5.5, 7.5
 
 
-def _contrast_with_white(channels: list[int]) -> float:
-    linear = [c / 255 / 12.92 if c <= 10 else ((c / 255 + 0.055) / 1.055) ** 2.4 for c in channels]
-    return float(1.05 / (0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2] + 0.05))
+class Palette(NamedTuple):
+    """Style sheets know each as a variable: `accent_tint` is `--accent-tint`."""
+
+    paper: str
+    ink: str
+    grey: str
+    neutral: str
+    faint: str
+    accent: str
+    accent_tint: str
+    miss: str
+    miss_text: str
+    miss_tint: str
+
+    @property
+    def variables(self) -> str:
+        return "; ".join(f"--{name.replace('_', '-')}: {colour}" for name, colour in self._asdict().items())
+
+
+class Palettes(NamedTuple):
+    light: Palette
+    dark: Palette
+
+
+def palette(colour: str) -> Palettes:
+    accent, bright = readable(colour), _shifted(colour, WHITE, NIGHT, LEAST_CONTRAST_AT_NIGHT)
+    light = Palette(
+        paper=WHITE,
+        ink="#1c2430",
+        grey="#5b6472",
+        neutral="#c5cbd4",
+        faint="#e3e6ea",
+        accent=accent,
+        accent_tint=tint(accent, 0.1),
+        miss="#b4490f",
+        miss_text="#a5400a",
+        miss_tint="#fbeee5",
+    )
+    dark = Palette(
+        paper=NIGHT,
+        ink="#e6e9ee",
+        grey="#a9b2bf",
+        neutral="#566070",
+        faint="#2d343f",
+        accent=bright,
+        accent_tint=_mixed(NIGHT, bright, 0.16),
+        miss="#f59a62",
+        miss_text="#f7a877",
+        miss_tint="#35261f",
+    )
+    return Palettes(light, dark)
 
 
 def readable(colour: str) -> str:
     """The colour, darkened if need be."""
-    channels = _channels(colour)
-    while _contrast_with_white(channels) < LEAST_CONTRAST:
-        channels = [int(channel * 0.95) for channel in channels]
-    return _written(channels)
+    return _shifted(colour, BLACK, WHITE, LEAST_CONTRAST)
 
 
 def tint(colour: str, strength: float) -> str:
-    return _written([round(255 - (255 - channel) * strength) for channel in _channels(colour)])
+    return _mixed(WHITE, colour, strength)
+
+
+def _shifted(colour: str, towards: str, background: str, contrast: float) -> str:
+    """As little as gives this contrast with the background."""
+    shades = (_mixed(colour, towards, step / 25) for step in range(26))
+    return next(shade for shade in shades if _contrast(shade, background) >= contrast)
+
+
+def _mixed(base: str, added: str, share: float) -> str:
+    channels = zip(bytes.fromhex(base[1:]), bytes.fromhex(added[1:]), strict=True)
+    return "#" + bytes(round(start + (end - start) * share) for start, end in channels).hex()
+
+
+def _contrast(first: str, second: str) -> float:
+    darker, lighter = sorted(map(_luminance, (first, second)))
+    return (lighter + 0.05) / (darker + 0.05)
+
+
+def _luminance(colour: str) -> float:
+    shares = [channel / 255 for channel in bytes.fromhex(colour[1:])]
+    red, green, blue = (share / 12.92 if share <= 0.04045 else ((share + 0.055) / 1.055) ** 2.4 for share in shares)
+    return float(0.2126 * red + 0.7152 * green + 0.0722 * blue)

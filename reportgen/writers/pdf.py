@@ -1,109 +1,92 @@
-"""HTML -> a tagged PDF/A-3 that carries its own evaluation."""
+"""HTML -> a tagged PDF/A-3 that carries its own evaluation. Importing this module does not load WeasyPrint."""
 
-import contextlib
 import hashlib
-import io
-import logging
 import re
 import sys
 import threading
 import unicodedata
-from collections.abc import Iterator
 from datetime import datetime
-from importlib import resources
 from typing import Any
 
 from reportgen.errors import MachineError
+from reportgen.writers import fonts
 
 # A file's name, content and date.
 Attached = tuple[str, bytes, datetime]
 
-_FONTS = {"font:regular": "SourceSansPro-Regular.ttf", "font:bold": "SourceSansPro-Semibold.ttf"}
+# The id of the last element that belongs on page one, and the sizes, against the body's, at which that page is tried.
+PAGE_ONE_END = "page-one-end"
+SMALLER_SIZES = (0.94, 0.88, 0.82, 0.75, 0.68, 0.6)
+
 _INSTALL_PANGO = {
     "darwin": "brew install pango",
     "win32": "pacman -S mingw-w64-x86_64-pango (in MSYS2)",
     "linux": "apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 (or dnf install pango)",
 }
+# Pango and Fontconfig are not safe across threads.
 _LOCK = threading.Lock()
 
 
 def load_weasyprint() -> Any:
     try:
-        # Without Pango it prints a banner first.
-        with contextlib.redirect_stdout(io.StringIO()):
-            import weasyprint
+        import weasyprint
     except OSError:
         install = _INSTALL_PANGO.get(sys.platform, _INSTALL_PANGO["linux"])
         raise MachineError(f"A PDF needs the Pango library. Run: {install}. HTML works without it.") from None
     return weasyprint
 
 
-def typeset(html: str, attached: Attached | None = None, must_fit: bool = False) -> bytes:
-    """With `must_fit`, gives no bytes at all if page one runs on to a second page."""
+def typeset(html: str, attached: Attached | None = None) -> bytes:
     weasyprint = load_weasyprint()
-    with _LOCK, _missing_fonts_refused():
-        document = _laid_out(html)
-        if must_fit and any("page-one-end" in later.anchors for later in document.pages[1:]):
-            return b""
-        attachments = []
-        if attached:
-            name, content, created = attached
-            dates = {"created": created, "modified": created}
-            attachments.append(
-                weasyprint.Attachment(
-                    string=content, name=name, description="The evaluation", relationship="Data", **dates
-                )
-            )
-        identifier = hashlib.sha256(html.encode()).hexdigest()[:32].encode()
-        return bytes(
-            document.write_pdf(
-                pdf_variant="pdf/a-3a", pdf_identifier=identifier, attachments=attachments, finisher=_no_smoothing
-            )
+    # WeasyPrint breaks a line after its first word if all but a trailing space would fit.
+    html = re.sub(r"(?<![ \n])[ \n]+(?=</(?:p|h1|h2|h3|dd|li)>)", "", unicodedata.normalize("NFC", html))
+    with _LOCK, fonts.configuration(weasyprint) as font_config:
+        typesetter = _Typesetter(weasyprint, font_config)
+        document = typesetter.laid_out(html)
+        if _page_one_runs_on(document):
+            document = typesetter.laid_out(html, typesetter.size_that_fits(html))
+        content = document.write_pdf(
+            pdf_variant="pdf/a-3a",
+            pdf_identifier=hashlib.sha256(html.encode()).hexdigest()[:32].encode(),
+            attachments=[_attachment(weasyprint, attached)] if attached else [],
+            finisher=_finish,
         )
+    return bytes(content)
 
 
-def _laid_out(html: str) -> Any:
-    weasyprint = load_weasyprint()
+class _Typesetter:
+    def __init__(self, weasyprint: Any, font_config: Any) -> None:
+        self._weasyprint, self._font_config, self._fetcher = weasyprint, font_config, fonts.fetcher(weasyprint)
 
-    class Fetcher(weasyprint.URLFetcher):  # type: ignore[misc,name-defined]
-        """Serves our fonts and data URLs. No text in a report can make it read a file or the network."""
+    def laid_out(self, html: str, page_one_size: float | None = None) -> Any:
+        if page_one_size:
+            html = html.replace("</head>", f"<style>.page-one {{ font-size: {page_one_size}em }}</style></head>", 1)
+        return self._weasyprint.HTML(string=html, url_fetcher=self._fetcher).render(font_config=self._font_config)
 
-        def fetch(self, url: str, headers: Any = None) -> Any:
-            if url in _FONTS:
-                font = resources.files("font_source_sans_pro") / "files" / _FONTS[url]
-                return weasyprint.urls.URLFetcherResponse(url, font.read_bytes())
-            return super().fetch(url, headers)
-
-    source = weasyprint.HTML(string=unicodedata.normalize("NFC", html), url_fetcher=Fetcher(allowed_protocols={"data"}))
-    return source.render(font_config=weasyprint.text.fonts.FontConfiguration())
+    def size_that_fits(self, html: str) -> float:
+        """Tried on page one alone, which takes a fraction of the time."""
+        page_one = html[: html.find("</section>", html.find(f'id="{PAGE_ONE_END}"'))]
+        fitting = (size for size in SMALLER_SIZES if not _page_one_runs_on(self.laid_out(page_one, size)))
+        return next(fitting, SMALLER_SIZES[-1])
 
 
-def _no_smoothing(_: Any, pdf: Any) -> None:
-    """PDF/A forbids interpolated images, which a logo or a colour emoji would be."""
+def _page_one_runs_on(document: Any) -> bool:
+    return any(PAGE_ONE_END in page.anchors for page in document.pages[1:])
+
+
+def _attachment(weasyprint: Any, attached: Attached) -> Any:
+    name, content, created = attached
+    return weasyprint.Attachment(
+        string=content, name=name, description="The evaluation", relationship="Data", created=created, modified=created
+    )
+
+
+def _finish(document: Any, pdf: Any) -> None:
+    fonts.refuse_missing(document)
     for item in pdf.objects:
-        if "Interpolate" in getattr(item, "extra", {}):
-            item.extra["Interpolate"] = "false"
-
-
-@contextlib.contextmanager
-def _missing_fonts_refused() -> Iterator[None]:
-    """WeasyPrint only logs a character that no font has, and prints an empty box."""
-    missing: set[str] = set()
-
-    class Listener(logging.Handler):
-        def emit(self, record: logging.LogRecord) -> None:
-            if ".notdef" in record.getMessage():
-                missing.update(re.findall(r"U\+[0-9A-F]+", record.getMessage()))
-
-    logger, listener = logging.getLogger("weasyprint"), Listener()
-    logger.addHandler(listener)
-    try:
-        yield
-    finally:
-        logger.removeHandler(listener)
-    if missing:
-        names = [f"{unicodedata.name(chr(int(code[2:], 16)), '')} {code}".strip() for code in sorted(missing)[:3]]
-        raise MachineError(
-            f"No installed font has {', '.join(names)}, so the PDF would show empty boxes. Install a font that does "
-            "(such as fonts-noto-core, fonts-noto-cjk or fonts-noto-color-emoji), or write HTML."
-        )
+        entries = getattr(item, "extra", {})
+        # PDF/A forbids interpolated images, which a logo or a colour emoji would be.
+        if "Interpolate" in entries:
+            entries["Interpolate"] = "false"
+        if entries.get("Subtype") == "/OpenType":
+            fonts.pack_tightly(item)

@@ -1,0 +1,125 @@
+"""Writes a laid-out chart as SVG that is safe to inline: no ids, no style sheet, and all text escaped."""
+
+from collections.abc import Mapping
+from html import escape
+
+from reportgen.charts.layout import TICK_GAP, Label, Layout, PlacedDot
+from reportgen.charts.lettering import needs_shaping
+from reportgen.charts.model import Stroke
+from reportgen.charts.style import FONT_SIZE, PENS, Medium
+from reportgen.stats.arrays import Floats
+
+# A screen's pixels for each point of a line's width, a margin or a letter.
+SCREEN_SCALE = 12 / FONT_SIZE
+_ANCHORS = {-1: "end", 0: "middle", 1: "start"}
+_ALIGNMENTS = {-1: "right", 0: "center", 1: "left"}
+
+
+class Drawing:
+    """`colours` gives the value to write for each of the page's named colours."""
+
+    def __init__(self, layout: Layout, medium: Medium, colours: Mapping[str, str]) -> None:
+        self._layout, self._plot, self._stretches, self._colours = layout, layout.plot, medium.stretches, colours
+        self._scale = SCREEN_SCALE if medium.stretches else 1
+
+    def markup(self, description: str) -> str:
+        layout, plot = self._layout, self._plot
+        top, right, bottom, left = layout.margins
+        texts = [self._text(x, plot.height, 0, 3, text, "grey", (0, 1)) for x, text in layout.x_ticks]
+        texts += [self._text(0, y, -TICK_GAP, 0, text, "grey", (-1, 0)) for y, text in layout.y_ticks]
+        texts += [self._label(label) for label in layout.labels]
+        inside = "".join([*map(self._dot, layout.dots), *(text for text in texts if text.startswith("<text"))])
+        title = f"<title>{escape(description)}</title>"
+        if self._stretches:
+            padding = " ".join(f"{margin * self._scale:.0f}px" for margin in layout.margins)
+            return (
+                f'<svg role="img" style="padding:{padding};--height:{(top + plot.height + bottom) * self._scale:.0f}px">{title}'
+                f'<svg viewBox="0 0 {plot.width:g} {plot.height:g}" preserveAspectRatio="none" fill="none">'
+                f"{self._shapes()}</svg>{inside}</svg>"
+            )
+        view = f"{-left:g} {-top:g} {left + plot.width + right:g} {top + plot.height + bottom:g}"
+        return (
+            f'<svg role="img" viewBox="{view}" font-family="Report Sans, sans-serif" font-size="{FONT_SIZE}">{title}'
+            f'<g fill="none" stroke-linejoin="round" stroke-linecap="round">{self._shapes()}</g>{inside}</svg>'
+        ) + "".join(text for text in texts if text.startswith("<span"))
+
+    def sample(self, stroke: Stroke) -> str:
+        """A short piece of line, for a key."""
+        return f'<svg viewBox="0 0 20 6" aria-hidden="true">{self._stroked("M1,3H19", stroke)}</svg>'
+
+    def _shapes(self) -> str:
+        layout, (_, _, width, height) = self._layout, self._plot
+        if layout.x_ticks:
+            grid = "".join(f"M0,{tick.at:.1f}H{width:g}" for tick in layout.y_ticks)
+            shapes = [self._path(grid, "faint", 0.6), self._path(f"M0,{height:g}H{width:g}", "neutral", 0.8)]
+        else:
+            shapes = [self._path(f"M0,0H{width:g}V{height:g}H0Z", "faint", 0.8)]
+        for outline, stroke, opacity in layout.areas:
+            if len(outline):
+                fill = self._colours[PENS[stroke].colour]
+                shapes.append(f'<path d="{_path_data(outline)}Z" fill="{fill}" fill-opacity="{opacity}"/>')
+        for stroke in PENS:
+            pieces = [piece for line in layout.lines if line.stroke == stroke for piece in line.pieces]
+            shapes.append(self._stroked("".join(map(_path_data, pieces)), stroke))
+        for label in layout.labels:
+            if label.spot and label.spot.needs_leader:
+                (x, y), (to_x, to_y), (across, down), _ = label.spot
+                leader = f"M{x:.1f},{y:.1f} {to_x - across:.1f},{to_y - down:.1f}"
+                shapes.append(self._path(leader, _text_colour(label.stroke), 0.4))
+        return "".join(shapes)
+
+    def _stroked(self, data: str, stroke: Stroke) -> str:
+        return self._path(data, *PENS[stroke])
+
+    def _path(self, data: str, colour: str, width: float, dashes: str = "") -> str:
+        if not data:
+            return ""
+        lengths = " ".join(f"{float(length) * self._scale:.2g}" for length in dashes.split())
+        dashed = f' stroke-dasharray="{lengths}"' if dashes else ""
+        return f'<path d="{data}" stroke="{self._colours[colour]}" stroke-width="{width * self._scale:.2g}"{dashed}/>'
+
+    def _position(self, x: float, y: float) -> tuple[str, str]:
+        if self._stretches:
+            return f"{100 * x / self._plot.width:.2f}%", f"{100 * y / self._plot.height:.2f}%"
+        return f"{x:.1f}", f"{y:.1f}"
+
+    def _dot(self, dot: PlacedDot) -> str:
+        x, y = self._position(dot.x, dot.y)
+        paint = f'fill="{self._colours[PENS[dot.stroke].colour]}" stroke="{self._colours["paper"]}"'
+        return f'<circle cx="{x}" cy="{y}" r="{(dot.radius + 0.4) * self._scale:.1f}" {paint} stroke-width="0.8"/>'
+
+    def _label(self, label: Label) -> str:
+        if label.spot is None:
+            return ""
+        return self._text(*label.spot.corner, 0, 0, label.text, _text_colour(label.stroke), label.spot.side)
+
+    def _text(self, x: float, y: float, dx: float, dy: float, text: str, colour: str, side: tuple[int, int]) -> str:
+        """`side` is where the text lies from the point: -1, 0 or 1 along each axis. `dx` and `dy` do not stretch."""
+        across, down = side
+        middle, paint = dy + down * 0.575 * FONT_SIZE, self._colours[colour]
+        if not self._stretches and needs_shaping(text):
+            return self._overlay(x + dx, y + middle, text, paint, across)
+        at_x, at_y = self._position(x, y)
+        shift = f'dy="{(middle + 0.33 * FONT_SIZE) * self._scale:.1f}"' + (
+            f' dx="{dx * self._scale:.1f}"' if dx else ""
+        )
+        return (
+            f'<text x="{at_x}" y="{at_y}" {shift} text-anchor="{_ANCHORS[across]}" fill="{paint}">{escape(text)}</text>'
+        )
+
+    def _overlay(self, x: float, middle: float, text: str, paint: str, across: int) -> str:
+        """HTML laid over the chart, as the PDF's typesetter sets SVG text letter by letter."""
+        top, right, bottom, left = self._layout.margins
+        from_left = 100 * (left + x) / (left + self._plot.width + right) + (across - 1) * 50
+        from_top = 100 * (top + middle) / (top + self._plot.height + bottom)
+        style = f"left:{from_left:.2f}%;top:{from_top:.2f}%;text-align:{_ALIGNMENTS[across]};color:{paint}"
+        return f'<span style="{style}">{escape(text)}</span>'
+
+
+def _text_colour(stroke: Stroke) -> str:
+    """The faintest lines would be too pale as words."""
+    return "grey" if stroke == "faint" else PENS[stroke].colour
+
+
+def _path_data(points: Floats) -> str:
+    return "M" + ("%.1f,%.1f " * len(points) % tuple(points.ravel().tolist())).rstrip()
