@@ -46,6 +46,8 @@ def round_values(axis: Axis, most: int) -> list[float]:
         first, last = math.ceil(math.log10(axis.low) - 1e-9), math.floor(math.log10(axis.high) + 1e-9)
         if last > first:
             return [10.0**power for power in range(last, first - 1, -math.ceil((last - first) / most))][::-1]
+    if (axis.low, axis.high) == (0, 1):
+        most = min(most, 4)
     least_step = (axis.high / most - axis.low / most) * (1 - 1e-9)
     power = 10.0 ** math.floor(math.log10(least_step))
     step = next(factor * power for factor in (1, 2, 2.5, 5, 10) if factor * power >= least_step)

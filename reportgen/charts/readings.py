@@ -8,7 +8,7 @@ from reportgen.charts.layout import Plot, Wording
 from reportgen.charts.model import Axis, Chart, Text, Values
 
 # Points nearer to each other than this, along the line, share a reading.
-SPACING = 9
+SPACING = 12
 
 
 class Readings(NamedTuple):
@@ -31,7 +31,7 @@ def _points(plot: Plot, x: Values, y: Values, wording: Wording) -> list[tuple[fl
     shown = np.flatnonzero(((points >= -0.5) & (points <= size + 0.5)).all(axis=1))
     if len(shown) > plot.width / SPACING:
         travelled = np.abs(np.diff(points[shown], axis=0, prepend=0)).max(axis=1).cumsum()
-        spacing = max(SPACING, travelled[-1] / 60)
+        spacing = max(SPACING, travelled[-1] / 30)
         shown = np.union1d(shown[np.unique(travelled // spacing, return_index=True)[1]], shown[-1:])
     positions = (100 * points[shown] / size).round(1).tolist()
     return [

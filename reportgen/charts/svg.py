@@ -32,8 +32,9 @@ class Drawing:
         title = f"<title>{escape(description)}</title>"
         if self._stretches:
             padding = " ".join(f"{margin * self._scale:.0f}px" for margin in layout.margins)
+            height = (top + plot.height + bottom) * self._scale
             return (
-                f'<svg role="img" style="padding:{padding};--height:{(top + plot.height + bottom) * self._scale:.0f}px">{title}'
+                f'<svg role="img" style="padding:{padding};--height:{height:.0f}px">{title}'
                 f'<svg viewBox="0 0 {plot.width:g} {plot.height:g}" preserveAspectRatio="none" fill="none">'
                 f"{self._shapes()}</svg>{inside}</svg>"
             )

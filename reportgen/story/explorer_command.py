@@ -23,7 +23,7 @@ _MORE_FILES = ("truth", "train", "baseline")
 class Command(NamedTuple):
     """Quoted for a POSIX shell."""
 
-    start: str
+    start: list[str]
     # The options that a what-if keeps or replaces, as `--name=value` by name.
     replaceable: dict[str, str]
 
@@ -40,7 +40,7 @@ def command_of(evaluation: Evaluation, replaceable: Collection[str]) -> Command:
     }
     words += [text for name, text in given.items() if name not in replaceable]
     kept = {name: text for name, text in given.items() if name in replaceable}
-    return Command(" ".join(["reportgen report", *words]), kept)
+    return Command(["reportgen report", *words], kept)
 
 
 def _values(name: str, value: object) -> list[str]:

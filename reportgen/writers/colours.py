@@ -1,8 +1,9 @@
 """The page's colours around a team's accent, for a light and for a dark background."""
 
+import colorsys
 from typing import NamedTuple
 
-WHITE, BLACK, NIGHT = "#ffffff", "#000000", "#14181f"
+WHITE, NIGHT = "#ffffff", "#14181f"
 # Enough for small text on the page and on the accent's own tint (WCAG asks for 4.5).
 LEAST_CONTRAST, LEAST_CONTRAST_AT_NIGHT = 5.5, 7.5
 
@@ -32,7 +33,7 @@ class Palettes(NamedTuple):
 
 
 def palette(colour: str) -> Palettes:
-    accent, bright = readable(colour), _shifted(colour, WHITE, NIGHT, LEAST_CONTRAST_AT_NIGHT)
+    accent, bright = readable(colour), _shifted(colour, 1, NIGHT, LEAST_CONTRAST_AT_NIGHT)
     light = Palette(
         paper=WHITE,
         ink="#1c2430",
@@ -62,16 +63,18 @@ def palette(colour: str) -> Palettes:
 
 def readable(colour: str) -> str:
     """The colour, darkened if need be."""
-    return _shifted(colour, BLACK, WHITE, LEAST_CONTRAST)
+    return _shifted(colour, 0, WHITE, LEAST_CONTRAST)
 
 
 def tint(colour: str, strength: float) -> str:
     return _mixed(WHITE, colour, strength)
 
 
-def _shifted(colour: str, towards: str, background: str, contrast: float) -> str:
-    """As little as gives this contrast with the background."""
-    shades = (_mixed(colour, towards, step / 25) for step in range(26))
+def _shifted(colour: str, towards: float, background: str, contrast: float) -> str:
+    """Moved towards this lightness, as little as gives the contrast with the background."""
+    hue, lightness, saturation = colorsys.rgb_to_hls(*(channel / 255 for channel in bytes.fromhex(colour[1:])))
+    steps = (colorsys.hls_to_rgb(hue, lightness + (towards - lightness) * step / 25, saturation) for step in range(26))
+    shades = ("#" + bytes(round(255 * share) for share in step).hex() for step in steps)
     return next(shade for shade in shades if _contrast(shade, background) >= contrast)
 
 

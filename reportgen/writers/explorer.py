@@ -37,9 +37,12 @@ def explorer_html(evaluation: Evaluation, words: Words) -> Markup:
 
 def _data(explorer: Explorer, evaluation: Evaluation, words: Words) -> dict[str, Any]:
     points, settings = explorer.points, evaluation.settings
+    # Whole counts only need their marks for thousands, which the script adds.
+    whole = {name: each for name, each in explorer.columns.items() if each.form == "count" and _is_whole(each.values)}
+    others = {name: each for name, each in explorer.columns.items() if name not in whole}
     return {
         "shown": explorer.shown,
-        "texts": texts_of(explorer.columns, words.formats),
+        "texts": texts_of(others, words.formats) | {name: _compact(each.values, name) for name, each in whole.items()},
         "numbers": {name: _compact(values, name) for name, values in explorer.numbers.items()},
         "boxes": [_box(box, words.formats) for box in explorer.boxes],
         "costBoxes": [_box(box, words.formats) for box in explorer.cost_boxes],
@@ -61,8 +64,12 @@ def _box(box: Box, formats: Formats) -> dict[str, Any]:
     return {name: value for name, value in box._asdict().items() if name != "label"} | {"text": text}
 
 
+def _is_whole(values: Floats) -> bool:
+    return bool((np.abs(values) < 1e15).all() and not (values % 1).any())
+
+
 def _compact(values: Floats, name: str) -> list[float]:
-    if np.isfinite(values).all() and (np.abs(values) < 1e15).all() and not (values % 1).any():
+    if _is_whole(values):
         return list(values.astype(np.int64).tolist())
     return list((values if name in _IN_FULL else values.round(_MARK_PLACES)).tolist())
 

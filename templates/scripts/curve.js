@@ -1,11 +1,11 @@
 // The explorer's own curve. It is drawn here, as typed costs reshape it and its axes follow the what-if.
 
-// Round values from low to high, in at most four steps.
+// Round values from low to high, in at most five steps.
 function roundValues(low, high) {
-  const power = 10 ** Math.floor(Math.log10((high - low) / 4));
-  const step = [1, 2, 5, 10].map((factor) => factor * power).find((each) => (high - low) / each <= 4 + 1e-9);
+  const power = 10 ** Math.floor(Math.log10((high - low) / 5));
+  const step = [1, 2, 2.5, 5, 10].map((factor) => factor * power).find((each) => (high - low) / each <= 5 + 1e-9);
   const first = Math.ceil(low / step - 1e-9);
-  return Array.from({ length: Math.floor(high / step + 1e-9) - first + 1 }, (_, index) => (first + index) * step + 0);
+  return Array.from({ length: Math.floor(high / step + 1e-9) - first + 1 }, (_, index) => Number(((first + index) * step).toPrecision(12)));
 }
 
 // As far down the list as is of interest: well past the marked points, and of a gain until the losses are deep.
@@ -30,7 +30,8 @@ function drawCurve(svg, xs, ys, name, current, reported) {
   const at = (index) => ({ cx: `${across(xs[index])}%`, cy: `${down(ys[index] ?? high)}%` });
   const yTicks = roundValues(low, high).map((y) => [y, name === "gain" ? writeMoney(y) : writePercent(y)]);
   const level = (y) => ({ class: y ? "grid" : "zero", x1: 0, x2: "100%", y1: `${down(y)}%`, y2: `${down(y)}%` });
-  const xTicks = roundValues(0, right).filter((_, index, ticks) => right < 1e7 || ticks.length < 4 || index % 2 === 0);
+  const roomy = (_, index, ticks) => right < 1e4 || ticks.length < 4 || index % 2 === 0;
+  const xTicks = roundValues(0, right).filter(roomy).filter((x) => Number.isInteger(x) || !xs.every(Number.isInteger));
   const xText = (x) => (Number.isInteger(x) ? writeFixed(x, 0) : writeExact(x));
   const corners = xs.flatMap((x, index) => (ys[index] === null ? [] : [`${across(x)},${down(ys[index])}`]));
   const plot = shape("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" });

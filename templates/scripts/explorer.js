@@ -5,12 +5,17 @@ function explore(section, data) {
   const inputOf = (box) => one(`#box-${box.name}`);
   let [request, rightEdge, remembering] = [{}, 0, 0];
 
+  function textAt(name, point) {
+    const text = data.texts[name]?.[point];
+    return typeof text === "number" ? writeFixed(text, 0) : text;
+  }
+
   // `typedIn` is the box that the reader is typing in, which keeps its text.
   function show(typedIn) {
     const { point, caveat } = pointFor(data, request);
     const gains = ownGains(data, request);
     const moved = point !== data.shown || hasOwnCosts(data, request) || caveat !== undefined;
-    const textOf = (name) => (name === "gain" && gains ? writeMoney(gains[point]) : data.texts[name][point]);
+    const textOf = (name) => (name === "gain" && gains ? writeMoney(gains[point]) : textAt(name, point));
     const filled = (text) => text.replace(/\{(\w+)\}/g, (_, name) => textOf(name));
     const outcome = filled(data.heading);
     const command = moved ? commandFor(data, request, point) : {};
@@ -27,8 +32,9 @@ function explore(section, data) {
     say(filled([typedIn && readAs(typedIn), words[caveat], words[command.caveat]].filter(Boolean).join(" ")));
     rightEdge = drawCurve(curve, data.numbers.flagged, gains ?? data.numbers[data.curve], data.curve, point, data.shown);
     markCharts(words.what_if, moved && ((name) => data.numbers[name]?.[point]));
-    one(".command", section).hidden = !command.text;
-    one("#explorer-command").textContent = command.text ?? "";
+    one(".command", section).hidden = !command.words;
+    const spans = (command.words ?? []).flatMap((word) => [" ", element("span", {}, word)]);
+    one("#explorer-command").replaceChildren(...spans.slice(1));
     bar.hidden = !moved;
     one("a", bar).textContent = `${words.what_if}: ${outcome}`;
     // Safari refuses a flood of new addresses, such as a moving slider would give.
@@ -41,7 +47,7 @@ function explore(section, data) {
     input.removeAttribute("aria-invalid");
     if (isBeingTyped) return;
     const write = { share: writePercent, count: (value) => writeFixed(value, 0) }[box.takes] ?? writeExact;
-    input.value = box.name in request ? write(request[box.name]) : (data.texts[box.name]?.[point] ?? box.text);
+    input.value = box.name in request ? write(request[box.name]) : (textAt(box.name, point) ?? box.text);
   }
 
   // Anything but plain digits is echoed, so that a misreading cannot go unseen.

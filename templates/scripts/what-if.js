@@ -73,7 +73,7 @@ function decisionFor(data, request, point, pastPeak) {
   return { box, value: box.takes === "count" ? Math.ceil(value) : value };
 }
 
-// Gives {text}, with a `caveat` where the command may stop short of this point. There is none for an empty list.
+// Gives its {words}, with a `caveat` where the command may stop short of this point. There is none for an empty list.
 function commandFor(data, request, point) {
   const gains = ownGains(data, request) ?? data.numbers.gain;
   const pastPeak = gains !== undefined && point > gains.lastIndexOf(Math.max(...gains));
@@ -82,14 +82,14 @@ function commandFor(data, request, point) {
   for (const { name } of data.costBoxes) if (name in request) options[name] = optionText(name, request[name]);
   // A review band that the what-if's own list has swallowed.
   if (data.reviewFrom !== null && data.numbers.reviewed?.[point] === 0) delete options.review_from;
-  const parts = [data.command.start, ...Object.values(options)];
+  const parts = [...data.command.start, ...Object.values(options)];
   if (box) {
     if (box.option === "capacity" ? value === 0 : box.option === "min_confidence" && !FITS.share(value)) return {};
     const amount = box.takes === "share" ? `${Number((100 * value).toPrecision(12))}%` : value;
     parts.push(optionText(box.option, amount + box.suffix), box.option === "capacity" ? data.command.ranking : "");
   }
-  const text = [...parts, "-o what-if.html"].filter(Boolean).join(" ");
-  return box?.option === "capacity" && pastPeak ? { text, caveat: "stops_paying" } : { text };
+  const words = [...parts, "-o what-if.html"].filter(Boolean);
+  return box?.option === "capacity" && pastPeak ? { words, caveat: "stops_paying" } : { words };
 }
 
 // A link can hold anything, so only what could have been typed is taken from it.

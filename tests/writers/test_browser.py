@@ -1,103 +1,126 @@
-"""The HTML report in real Chromium."""
+"""Reading the HTML report in real Chromium."""
 
-from pathlib import Path
+import re
 
-import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 import reportgen
-from reportgen.writers.formats import decimal, percent
-from tests.gallery import NOUNS, model, report_of
+from tests.gallery import GALLERY, model, report_of
+from tests.writers.browsing import PHONE, opened_fixture  # noqa: F401
 
-DATA = model(2000)
-COSTS = {"cost_fp": 10, "cost_fn": 40}
-
-
-@pytest.fixture
-def opened(browser):
-    complaints, contexts = [], []
-
-    def open_report(report, **options):
-        report.save("report.html")
-        address = Path("report.html").resolve().as_uri()
-        contexts.append(browser.new_context(**options))
-        page = contexts[-1].new_page()
-        page.on("request", lambda request: request.url != address and complaints.append(request.url))
-        page.on("console", lambda message: complaints.append(message.text))
-        page.on("pageerror", lambda error: complaints.append(str(error)))
-        page.goto(address)
-        return page
-
-    yield open_report
-    for context in contexts:
-        context.close()
-    assert complaints == []
-
-
-def live(page, name):
-    return page.locator(f'[data-live="{name}"]').text_content()
+# The texts of a chart that cover another or leave its frame, and the numbers and words of a table that break.
+FAULTS = r"""() => {
+  const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+  const overlap = (a, b) => a.left < b.right - 1 && b.left < a.right - 1 && Math.abs(a.top - b.top) < 0.6 * a.height;
+  const clashes = all(".plot > svg, .curve > svg").flatMap((chart) => {
+    const frame = chart.getBoundingClientRect();
+    const texts = all("text", chart).map((text) => [text.textContent, text.getBoundingClientRect()]);
+    const clipped = (a) => a.left < frame.left - 1 || a.right > frame.right + 1 || a.top < frame.top - 3;
+    const clashing = texts.filter(([, a], i) => clipped(a) || texts.slice(0, i).some(([, b]) => overlap(a, b)));
+    return clashing.map(([text]) => `${chart.closest("figure").className}: ${text}`);
+  });
+  const range = new Range();
+  const broken = all("tr:nth-child(-n+12) :is(th, td, th *, td *), .figures b").flatMap((cell) =>
+    [...cell.childNodes].filter((node) => node.data).flatMap((node) =>
+      [...node.data.matchAll(/[\d,.]{2,}|\b[A-Za-z]{2,14}\b/g)].filter((word) => {
+        range.setStart(node, word.index);
+        range.setEnd(node, word.index + word[0].length);
+        return new Set([...range.getClientRects()].map((box) => Math.round(box.top))).size > 1;
+      }).map(([word]) => `broken: ${word}`)));
+  const overflow = document.documentElement.scrollWidth > innerWidth ? ["wider than the screen"] : [];
+  return [...clashes, ...broken, ...overflow];
+}"""
 
 
-def counts(page):
-    return [int(live(page, name).replace(",", "")) for name in ("tp", "fp", "fn", "tn")]
+@pytest.fixture(scope="module")
+def page(browser):
+    with browser.new_page() as page:
+        yield page
 
 
-def counts_of(metrics):
-    return [metrics[name] for name in ("tp", "fp", "fn", "tn")]
+def faults_at_three_widths(page, report):
+    errors, faults = [], {}
+    page.on("pageerror", lambda error: errors.append(str(error)))
+    page.set_content(report.content(".html").decode())
+    for width in (1400, 700, 320):
+        page.set_viewport_size({"width": width, "height": 800})
+        faults[width] = page.evaluate(FAULTS) + errors
+    return {width: found for width, found in faults.items() if found}
 
 
-def test_the_slider_shows_pythons_numbers(opened):
-    page = opened(reportgen.evaluate(DATA, **NOUNS, **COSTS))
-    slider = page.locator("#threshold-slider")
-    for position in range(5, int(slider.get_attribute("max")), 17):
-        slider.fill(str(position))
-        expected = reportgen.evaluate(DATA, threshold=live(page, "threshold"), **COSTS).metrics
-        assert counts(page) == counts_of(expected)
-        assert (live(page, "precision"), live(page, "mcc")) == (
-            percent(expected["precision"]),
-            decimal(expected["mcc"]),
-        )
-        assert f"€{abs(expected['gain']):,.0f} against doing nothing" in live(page, "sentence")
-        for chart, across in (("roc", "fpr"), ("capture", "share_flagged")):
-            left, bottom, width, height = map(float, page.locator(f"#chart-{chart}").get_attribute("data-plot").split())
-            ring = [float(page.locator(f"#chart-{chart} .ring").get_attribute(name)) for name in ("cx", "cy")]
-            assert ring == pytest.approx(
-                [left + width * expected[across], bottom - height * expected["recall"]], abs=0.1
-            )
+@pytest.mark.parametrize("name", GALLERY)
+def test_nothing_overlaps_breaks_or_overflows(page, name):
+    assert faults_at_three_widths(page, report_of(name)) == {}
 
 
-def test_buttons_cost_ratio_and_keyboard(opened):
-    page = opened(reportgen.evaluate(DATA))
-    start = counts(page)
-    for title, name in [("F1", "f1"), ("MCC", "mcc"), ("Accuracy", "accuracy"), ("Recall", "recall")]:
-        page.get_by_role("button", name=title, exact=True).click()
-        assert counts(page) == counts_of(reportgen.evaluate(DATA, optimize=name).metrics)
-    for ratio in (0.01, 0.2, 1, 3.7, 500):
-        page.fill("#cost-ratio", str(ratio))
-        assert counts(page) == counts_of(reportgen.evaluate(DATA, cost_ratio=ratio).metrics)
-    page.get_by_role("button", name="Reset").press("Enter")
-    assert (counts(page), live(page, "threshold")) == (start, "0.5")
-    page.locator("#threshold-slider").press("ArrowRight")
-    assert sum(counts(page)[:2]) < sum(start[:2])
+@pytest.mark.parametrize(
+    ("name", "theme", "fragment"),
+    [
+        ("excellent", "light", "#what-if&flagged=300"),
+        ("segments", "dark", "#what-if&point=9"),
+        ("10 classes", "dark", ""),
+    ],
+)
+def test_no_accessibility_violation(opened, name, theme, fragment):
+    page = opened(report_of(name), fragment, bypass_csp=True, color_scheme=theme)
+    found = Axe().run(page).response["violations"]
+    assert [(each["id"], each["nodes"][0]["html"]) for each in found] == []
 
 
-def test_rare_events_on_a_phone(opened):
-    report = report_of("1 in 10,000")
-    assert (np.array(report.evaluation.results.binary.stops.thresholds) < 0.01).mean() > 0.7
-    page = opened(report, viewport={"width": 375, "height": 667}, has_touch=True, is_mobile=True)
-    page.locator("#threshold-slider").tap()
-    assert 0 < float(live(page, "threshold")) < 0.01
-
-
-@pytest.mark.parametrize("name", ["crowded", "segments", "10 classes"])
-def test_no_serious_accessibility_finding(opened, name):
-    found = Axe().run(opened(report_of(name), bypass_csp=True)).response["violations"]
-    assert [(each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")] == []
+def test_the_dark_theme_follows_the_system_but_not_onto_paper(opened):
+    page = opened(report_of("excellent"), color_scheme="dark")
+    background = "getComputedStyle(document.body).backgroundColor"
+    assert page.evaluate(background) == "rgb(20, 24, 31)"
+    page.emulate_media(media="print")
+    assert page.evaluate(background) == "rgb(255, 255, 255)"
+    assert page.locator(".key").first.evaluate("key => getComputedStyle(key).printColorAdjust") == "exact"
 
 
 def test_complete_without_scripts(opened):
-    report = reportgen.evaluate(DATA)
+    report = report_of("excellent")
     page = opened(report, java_script_enabled=False)
-    assert counts(page) == counts_of(report.metrics)
-    assert not page.locator("#threshold-slider").is_visible()
+    assert not page.locator("#explorer").is_visible() and page.locator(".chart-roc path").first.is_visible()
+    assert f"{report.metrics['tn']:,.0f}" in page.locator("main").inner_text()
+    for link in page.locator("nav a").all():
+        assert page.locator(link.get_attribute("href")).is_visible()
+
+
+def test_a_chart_gives_its_values_on_focus_hover_and_tap(opened):
+    report = report_of("excellent")
+    page = opened(report, has_touch=True, viewport=PHONE)
+    plot, tip = page.locator(".chart-roc .plot"), page.locator(".chart-roc .tip")
+    plot.focus()
+    first = tip.text_content()
+    plot.press("ArrowRight")
+    assert "Share of leavers caught" in first != tip.text_content()
+    dot = page.locator(".chart-roc circle:not(.cursor)")
+    for point_at in (dot.hover, dot.tap):
+        plot.press("Escape")
+        assert tip.text_content() == ""
+        point_at(force=True)
+        shown = [float(each) / 100 for each in re.findall(r"([\d.]+)%", tip.text_content())]
+        assert shown == pytest.approx([report.metrics["recall"], report.metrics["fpr"]], abs=0.02)
+
+
+def test_a_long_table_sorts_and_searches(opened):
+    report = report_of("300 classes")
+    page = opened(report)
+    table = page.locator("table.sortable").filter(has=page.locator("tbody tr:nth-child(300)")).first
+    names = table.locator("tbody tr:visible > th")
+    original = names.all_text_contents()
+    cases = {name: each.metrics["positives"].value for name, each in report.evaluation.results.classes.items()}
+    for expected in (sorted(original, key=cases.get), sorted(original, key=cases.get, reverse=True), original):
+        table.locator("thead button").nth(1).click()
+        assert names.all_text_contents() == expected
+    table.locator("xpath=../preceding-sibling::p[1]//input").fill("KIND 29")
+    assert {"kind 29", "kind 299"} <= set(names.all_text_contents()) and names.count() < 60
+
+
+def test_a_notebook_gets_the_report_in_a_frame(page):
+    page.set_content("<h1>Notebook</h1>" + reportgen.evaluate(model())._repr_html_())
+    assert page.evaluate("getComputedStyle(document.body).margin") == "8px"
+    frame = page.frame_locator("iframe")
+    frame.locator("nav a").last.click()
+    frame.get_by_label("Number to flag").fill("300")
+    assert "300 flagged" in frame.locator("#explorer-heading").text_content()
