@@ -1,3 +1,3 @@
-from reportgen.cli.parser import run
+from reportgen.cli.main import run
 
 run()

@@ -1,33 +1,36 @@
 """The Python interface, which the command uses too."""
 
-import html
 import os
-from collections.abc import Callable, Iterator, Sequence
+import warnings
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
-import jinja2
-import msgspec
+from msgspec.structs import replace
 
-from reportgen.delivery import archive
-from reportgen.delivery.files import ARCHIVED, check_outputs, write_all
-from reportgen.errors import InputError, ReportgenError, listed
-from reportgen.evaluation import saving as saved
+from reportgen.delivery.files import check_outputs, write_all
+from reportgen.errors import InputError, ReportgenError, listed, shortages_named
+from reportgen.evaluation import saving
 from reportgen.evaluation.flat import flat_metrics
-from reportgen.evaluation.record import Evaluation, Evidence, Gate
+from reportgen.evaluation.record import Action, Evaluation, Evidence, Gate, Severity
+from reportgen.settings.combining import NOUNS, given_values, make_options
+from reportgen.settings.keywords import Keywords, LookKeywords, MailKeywords, PathLike, SendKeywords, TableKeywords
 from reportgen.settings.logo import logo_of
-from reportgen.settings.options import LOOK, OPTIONS, Options, Settings, given_values, make_options
+from reportgen.settings.options import OPTIONS, Options, Settings
+from reportgen.settings.values import checked
 from reportgen.writers.document import Document
 
-ENDINGS = (".html", ".pdf", ".json", ".md")
-PathLike = str | os.PathLike[str]
+if TYPE_CHECKING:
+    import pandas
+
+ENDINGS = (".html", ".pdf", ".json", ".md", ".xlsx")
 
 
 class Finding(NamedTuple):
     code: str
-    severity: str
+    severity: Severity
     message: str
     evidence: Evidence
 
@@ -35,33 +38,56 @@ class Finding(NamedTuple):
 class Report:
     """An evaluated model. Made by `evaluate` or `load`."""
 
-    def __init__(self, evaluation: Evaluation, options: Options, inputs: list[Path], loaded: bool = False) -> None:
+    def __init__(
+        self, evaluation: Evaluation, templates: Path | None, inputs: Sequence[Path], saved: saving.Saved | None = None
+    ) -> None:
         self.evaluation = evaluation
-        self.document = Document(evaluation, options.templates)
-        self._inputs, self._loaded = [path.absolute() for path in inputs], loaded
+        self._templates = templates.absolute() if templates else None
+        self._inputs = [path.absolute() for path in inputs]
+        self._saved = saved
         self._contents: dict[str, bytes] = {}
+
+    def __reduce__(self) -> tuple[type["Report"], tuple[Any, ...]]:
+        """Whatever was worded or drawn so far is made again when it is needed."""
+        return Report, (self.evaluation, self._templates, self._inputs, self._saved)
+
+    @cached_property
+    def document(self) -> Document:
+        return Document(self.evaluation, self._templates)
 
     @cached_property
     def metrics(self) -> dict[str, float | None]:
         """Every metric by name; None where it is undefined."""
-        with self._distrusting():
-            return flat_metrics(self.evaluation.results, self.evaluation.reading)
+        with self.guarded():
+            return flat_metrics(self.evaluation)
+
+    @cached_property
+    def tables(self) -> dict[str, "pandas.DataFrame"]:
+        """Every table by name, with unrounded numbers."""
+        from reportgen.writers.tables import frames_of
+
+        with self.guarded():
+            return frames_of(self.document)
 
     @property
     def findings(self) -> list[Finding]:
         """Worst first."""
-        with self._distrusting():
-            pairs = zip(self.evaluation.findings, self.document.remarks, strict=True)
+        with self.guarded():
             return [
                 Finding(each.code, each.severity, f"{said.title} {said.body}".strip(), each.evidence)
-                for each, said in pairs
+                for each, said in zip(self.evaluation.findings, self.document.remarks, strict=True)
             ]
 
     @property
     def verdict(self) -> str:
         """Page one's headline."""
-        with self._distrusting():
+        with self.guarded():
             return self.document.summary.headline
+
+    @property
+    def action(self) -> Action:
+        """What page one tells the owner to do."""
+        return self.evaluation.verdict.action
 
     @property
     def gates(self) -> list[Gate]:
@@ -69,23 +95,29 @@ class Report:
 
     @property
     def passed(self) -> bool:
-        """Whether every `require` target is met."""
-        return all(gate.met for gate in self.evaluation.gates)
+        """Whether every `require` target is met, and no critical finding stands that `accept` has not lifted."""
+        return self.evaluation.passed
 
     def content(self, ending: str) -> bytes:
-        """The bytes of the file with this ending: ".html", ".pdf", ".json" or ".md"."""
+        """The bytes of the file with this ending: ".html", ".pdf", ".json", ".md" or ".xlsx"."""
         writers: dict[str, Callable[[], bytes]] = {
             ".html": lambda: self.document.page("screen").encode(),
             ".pdf": self.document.pdf,
-            ".json": lambda: saved.encode(self.evaluation),
+            ".json": lambda: saving.encode(self.evaluation),
             ".md": lambda: self.document.text("summary.md").encode(),
+            ".xlsx": self._workbook,
         }
         if ending not in writers:
             raise InputError(f"There is no format {ending}. Choose from {listed(ENDINGS)}.")
         if ending not in self._contents:
-            with self._distrusting():
+            with self.guarded():
                 self._contents[ending] = writers[ending]()
         return self._contents[ending]
+
+    def _workbook(self) -> bytes:
+        from reportgen.writers.workbook import workbook_of
+
+        return workbook_of(self.document)
 
     def save(self, *paths: PathLike) -> None:
         """Write each path in the format of its ending. If one cannot be made, none is written."""
@@ -95,59 +127,87 @@ class Report:
 
     def archive(self, folder: PathLike) -> Path:
         """Store this evaluation in FOLDER/MODEL/VERSION/, unless it is there already."""
-        return archive.store(Path(folder).expanduser(), self.evaluation, self.content)[0]
+        from reportgen.delivery.archive import store
+
+        return store(Path(folder).expanduser(), self.evaluation, self.content).folder
+
+    def apply(self, data: Any, *, output: PathLike | None = None, **reading: Unpack[TableKeywords]) -> Any:
+        """New cases, best first, with their `rank` and this report's `decision`: act, review or pass.
+
+        `data` is a path or a table with scores; it needs no outcomes. A pandas or Polars frame comes back as one, and
+        anything else as an Arrow table. `output` also writes the list, as .csv, .parquet or .xlsx.
+        """
+        from reportgen.delivery import applying, lists
+
+        _refuse_others(reading, TableKeywords.__annotations__, "The rule is the report's own, so apply takes no {}.")
+        outputs = [] if output is None else [Path(output).expanduser()]
+        check_outputs(outputs, lists.WRITERS, [*self._inputs, *paths_in(data)])
+        with shortages_named():
+            decided = applying.decide(data, self.evaluation, make_options(reading))
+            lists.write_lists(decided, outputs)
+            for warning in decided.warnings:
+                warnings.warn(warning, stacklevel=2)
+            return lists.in_kind_of(data, decided)
 
     def send(
         self, to: str | Sequence[str], *, subject: str | None = None, draft: PathLike | None = None,
-        config: PathLike | None = None, **server: Any,
+        config: PathLike | None = None, **options: Unpack[SendKeywords],
     ) -> None:  # fmt: skip
-        """Mail the verdict with the PDF attached, or write that mail to the `.eml` file `draft`."""
-        from reportgen.delivery import mail
+        """Mail page one with the PDF attached, or write that mail to the `.eml` file `draft`.
 
-        options, recipients = make_options(server, config), [to] if isinstance(to, str) else list(to)
-        mail.addresses(recipients)
-        if draft is None:
-            mail.check_server(options)
-        else:
-            check_outputs([Path(draft)], [".eml"], self._inputs)
-        message = mail.compose(
-            self.document, self._stored_pdf() or self.content(".pdf"), recipients, options.sender, subject
-        )
-        if draft is None:
-            mail.deliver(message, options)
-        else:
-            write_all({Path(draft): mail.draft_of(message)})
+        `options` name the mail server, and may give this mail another `language` or look.
+        """
+        from reportgen.delivery import mail, smtp
 
-    def _stored_pdf(self) -> bytes | None:
-        """The PDF that this report was loaded from, if it still says the same: it has the look that was approved."""
-        stored = [path for path in self._inputs if self._loaded and path.suffix.lower() == ".pdf" and path.is_file()]
-        if stored and self.document.overrides is None and saved.read_saved(stored[0]) == self.evaluation:
-            return stored[0].read_bytes()
-        return None
+        _refuse_others(options, SendKeywords.__annotations__, "A mail takes no {}.")
+        server = make_options(_among(options, MailKeywords.__annotations__), config)
+        recipients = mail.addresses([to] if isinstance(to, str) else to)
+        drafts = [] if draft is None else [Path(draft).expanduser()]
+        check_outputs(drafts, [".eml"], self._inputs)
+        if not drafts:
+            smtp.check_server(server)
+        look = _among(options, LookKeywords.__annotations__)
+        report = self._with_look(look) if look else self
+        with report.guarded():
+            message = mail.compose(report.document, report._pdf_to_send(), recipients, server.sender, subject)
+        if drafts:
+            write_all({drafts[0]: mail.draft_of(message)})
+        else:
+            smtp.deliver(message, server)
+
+    def _pdf_to_send(self) -> bytes:
+        """The stored PDF has the look that was approved, so it goes out unless another look or language is wanted."""
+        if self._saved and self._saved.pdf and self._saved.evaluation == self.evaluation and not self._templates:
+            return self._saved.pdf
+        return self.content(".pdf")
+
+    def _with_look(self, look: Mapping[str, Any]) -> "Report":
+        """`look` holds checked values."""
+        settings = self.evaluation.settings
+        changes = {name: value for name, value in look.items() if name in Settings.__struct_fields__}
+        if changes.get("language", settings.language) != settings.language:
+            changes = dict.fromkeys(NOUNS) | changes
+        logo = logo_of(look.get("logo")) or self.evaluation.logo
+        evaluation = replace(self.evaluation, settings=replace(settings, **changes), logo=logo)
+        return Report(evaluation, look.get("templates", self._templates), self._inputs, self._saved)
 
     @contextmanager
-    def _distrusting(self) -> Iterator[None]:
-        """A saved file can have the right types and still lack what a sentence or chart needs."""
+    def guarded(self) -> Iterator[None]:
+        """Around any use of the evaluation: a saved one can have the right types and lack what a sentence needs."""
         try:
-            yield
-        except ReportgenError:
+            with shortages_named():
+                yield
+        except (ReportgenError, OSError, ImportError):
             raise
-        except (
-            jinja2.TemplateError,
-            LookupError,
-            ValueError,
-            TypeError,
-            ArithmeticError,
-            AttributeError,
-            AssertionError,
-            StopIteration,
-        ):
-            if not self._loaded:
+        except Exception as error:
+            if self._saved is None:
                 raise
-            raise saved.damaged("The saved evaluation", "its parts do not fit together") from None
+            raise saving.damaged("The saved evaluation", "its parts do not fit together") from error
 
     def _repr_html_(self) -> str:
         """In a frame of its own, so that neither the notebook's style nor the report's reaches the other."""
+        import html
+
         page = html.escape(self.content(".html").decode())
         style = "width:100%;height:900px;border:0"
         return f'<iframe title="Model evaluation" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
@@ -163,66 +223,73 @@ def evaluate(
     y_score: Any = None,
     y_pred: Any = None,
     sample_weight: Any = None,
-    classes: Sequence[Any] | None = None,
     config: PathLike | None = None,
-    **options: Any,
+    **options: Unpack[Keywords],
 ) -> Report:
     """Evaluate the predictions in a file, a data frame or arrays.
 
-    `data` is a path, a dict of columns, or a pandas, Polars, Arrow, DuckDB or PySpark table. Otherwise pass `y_true`
-    with `y_score` (scores, or a `predict_proba` matrix whose columns are `classes`) or with `y_pred`.
+    `data` is a path, a dict of columns, or a pandas, Polars, Arrow, DuckDB or PySpark table; for several models, a
+    list of those, or a dict of them by name. Otherwise pass `y_true` with `y_score` (scores, a `predict_proba` matrix
+    whose columns are `classes`, or a dict of either by model) or with `y_pred`.
     `options` are those of `reportgen report`, with underscores: `label="churned"`, `cost_ratio=0.2`.
     """
-    from reportgen.reading.frames import Arrays
+    from reportgen.reading.arrays import Arrays
 
     if unnamed:
-        raise InputError("Arrays go by name: evaluate(y_true=..., y_score=...).")
-    arrays = Arrays(y_true, y_score, y_pred, sample_weight, classes)
+        raise InputError("Arrays go by name: evaluate(y_true=..., y_score=...). Several files or tables go in a list.")
+    arrays = Arrays(y_true, y_score, y_pred, sample_weight)
     if data is None:
         data = arrays
-        options = ({"weight": "sample_weight"} if sample_weight is not None else {}) | options
+        if sample_weight is not None:
+            options.setdefault("weight", "sample_weight")
     elif any(part is not None for part in arrays):
         raise InputError("Pass either a table or arrays. For a table, name its columns: label=, score=, weight=.")
-    checked = make_options(options, config)
-    report = evaluate_with(data, checked)
-    if checked.archive:
-        report.archive(checked.archive)
+    given = make_options(options, config)
+    report = evaluate_with(data, given)
+    if given.archive:
+        report.archive(given.archive)
     return report
 
 
-def inputs_of(data: Any, options: Options) -> list[Path]:
-    paths = [Path(data).expanduser()] if isinstance(data, str | os.PathLike) else []
-    return paths + [value for name in OPTIONS if isinstance(value := getattr(options, name), Path)]
-
-
 def evaluate_with(data: Any, options: Options) -> Report:
-    from reportgen.pipeline import evaluation_of
-
     if options.archive:
-        archive.version_folder(options.archive, options.model, options.model_version)
-    return Report(evaluation_of(data, options), options, inputs_of(data, options))
+        from reportgen.delivery.archive import version_folder
+
+        # A name that cannot be a folder should not cost the wait for a large file.
+        version_folder(options.archive, options.model, options.model_version)
+    with shortages_named():
+        from reportgen.pipeline import evaluation_of
+
+        return Report(evaluation_of(data, options), options.templates, inputs_of(data, options))
 
 
-def load(path: PathLike, *, config: PathLike | None = None, **look: Any) -> Report:
+def load(path: PathLike, *, config: PathLike | None = None, **look: Unpack[LookKeywords]) -> Report:
     """Open a saved evaluation: a `.json`, a `.pdf` that reportgen wrote, or an archived version's folder.
 
-    `look` takes the options for words and look, such as `sections="verdict"`. The numbers cannot be changed.
+    `look` takes the options for words and look, such as `language="de"`. The numbers cannot be changed.
     """
-    look = {name: value for name, value in look.items() if value is not None}
-    options, source = make_options(look, config), Path(path).expanduser()
-    if others := [name for name in look if OPTIONS[name.replace("-", "_")].help.group != LOOK]:
-        raise InputError(
-            f"A saved evaluation can only be given another look, not {listed(others)}. Evaluate the predictions again."
-        )
-    evaluation = saved.read_saved(source)
+    names = LookKeywords.__annotations__.keys()
+    _refuse_others(look, names, "A saved evaluation can only be given another look, not {}. Evaluate it again.")
     # A settings file describes the next run, so its model and version are not this evaluation's.
-    named = {name for name in given_values(look, config) if name in look or name not in ("model", "model_version")}
-    changes = {
-        name: getattr(options, name)
-        for name in named & set(Settings.__struct_fields__)
-        if OPTIONS[name].help.group == LOOK
-    }
-    settings = msgspec.structs.replace(evaluation.settings, **changes)
-    evaluation = msgspec.structs.replace(evaluation, settings=settings, logo=logo_of(options.logo) or evaluation.logo)
-    stored = [source / name for name in ARCHIVED] if source.is_dir() else [source]
-    return Report(evaluation, options, stored, loaded=True)
+    wanted = _among(given_values(look, config), names - {"model", "model_version"}) | checked(look)
+    source = Path(path).expanduser()
+    saved = saving.open_saved(source)
+    return Report(saved.evaluation, None, [source], saved)._with_look(wanted)
+
+
+def paths_in(data: Any) -> list[Path]:
+    parts = data.values() if isinstance(data, Mapping) else data if isinstance(data, list | tuple) else [data]
+    return [Path(part).expanduser() for part in parts if isinstance(part, str | os.PathLike)]
+
+
+def inputs_of(data: Any, options: Options) -> list[Path]:
+    return paths_in(data) + [value for name in OPTIONS if isinstance(value := getattr(options, name), Path)]
+
+
+def _among(given: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:
+    return {name: value for name, value in checked(given).items() if name in names}
+
+
+def _refuse_others(given: Mapping[str, Any], names: Collection[str], message: str) -> None:
+    if others := [name for name in checked(given) if name not in names]:
+        raise InputError(message.format(listed(others)))

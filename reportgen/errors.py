@@ -1,7 +1,9 @@
 """The errors that users see, and the pieces their messages share."""
 
 import difflib
-from collections.abc import Iterable
+import errno
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from reportgen.support.text import clipped, visible
 
@@ -25,6 +27,33 @@ class InputError(ReportgenError, ValueError):
     """The data or the options need to change."""
 
     exit_code = 2
+
+
+_NO_MEMORY = "This machine ran out of memory. Allow more, or count the rows per score first and pass --count."
+_NO_THREADS = "This machine cannot start another thread. Allow more threads or memory (ulimit -u, ulimit -v)."
+_NO_SPACE = "This machine ran out of disk space. Free some, or set TMPDIR to a folder with more room."
+
+
+def shortage_in(error: BaseException) -> MachineError | None:
+    """Our own error, if this one says that memory, threads or space ran out. Each library has its way to say so."""
+    number, said = getattr(error, "errno", None), str(error)
+    if isinstance(error, MemoryError) or number == errno.ENOMEM or "failed to map segment" in said:
+        return MachineError(_NO_MEMORY)
+    if number == errno.EAGAIN or "can't start new thread" in said or "Failed to launch worker thread" in said:
+        return MachineError(_NO_THREADS)
+    return MachineError(_NO_SPACE) if number in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) else None
+
+
+@contextmanager
+def shortages_named() -> Iterator[None]:
+    try:
+        yield
+    except ReportgenError:
+        raise
+    except Exception as error:
+        if shortage := shortage_in(error):
+            raise shortage from error
+        raise
 
 
 def quoted(value: object) -> str:

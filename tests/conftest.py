@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pytest
 
 from reportgen import MachineError
-from reportgen.cli.parser import main
+from reportgen.cli.main import main
 from reportgen.writers import pdf
 from tests.support import ROOT
 

@@ -1,187 +1,236 @@
 """What each command does. Each returns its exit code, and prints only once its work is done."""
 
-import importlib
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import msgspec
-
-from reportgen.cli.helper import in_helper
-from reportgen.delivery.files import check_outputs, write_all
+from reportgen.cli import process
 from reportgen.errors import InputError
-from reportgen.settings.options import LOOK, MAIL, OPTIONS, Options, make_options
+from reportgen.settings.combining import given_values, make_options
+from reportgen.settings.keywords import LookKeywords, MailKeywords
+from reportgen.settings.options import OPTIONS, Options, flag
 from reportgen.support import progress
 from reportgen.support.text import file_stem, visible
 
 if TYPE_CHECKING:
     from reportgen.api import Report
 
-MISSED = 3
+DONE, MISSED = 0, 3
 
 
 @dataclass
 class Run:
     arguments: Namespace
-    cleanup: ExitStack
-    own_process: bool
+    # Where a second process stands ready to typeset, the call to it.
+    typeset: Callable[..., bytes] | None = None
     out: list[str] = field(default_factory=list)
     err: list[str] = field(default_factory=list)
 
-    def given(self, group: str | None = None) -> dict[str, Any]:
-        return {
-            name: value
-            for name, value in vars(self.arguments).items()
-            if name in OPTIONS and group in (None, OPTIONS[name].help.group)
-        }
+    def given(self, names: Collection[str] = OPTIONS) -> dict[str, Any]:
+        return {name: value for name, value in vars(self.arguments).items() if name in names and value is not None}
 
     def options(self) -> Options:
         return make_options(self.given(), self.arguments.config)
 
-    def say(self, line: str) -> None:
-        self.out.append(visible(line))
+    def say(self, *lines: str) -> None:
+        self.out += map(visible, lines)
+
+    def warn(self, *lines: str) -> None:
+        self.err += map(visible, lines)
+
+    def wrote(self, paths: Iterable[Path]) -> None:
+        self.say(*(f"Wrote {path}" for path in paths))
 
 
 def execute(arguments: Namespace, own_process: bool) -> int:
-    run = Run(arguments, ExitStack(), own_process)
-    try:
-        with run.cleanup:
-            return COMMANDS[arguments.command](run)
-    finally:
-        sys.stdout.write("".join(line + "\n" for line in run.out))
-        sys.stderr.write("".join(line + "\n" for line in run.err))
+    run = Run(arguments)
+    with ExitStack() as stack:
+        if own_process and sys.platform == "linux" and _writes_a_pdf(arguments):
+            run.typeset = stack.enter_context(process.typesetter())
+        stack.enter_context(progress.shown_on_terminal())
+        code = COMMANDS[arguments.command](run)
+    process.say(run.out)
+    process.complain(run.err)
+    return code
 
 
-def _with_helpers(run: Run, endings: Iterable[str], make: Callable[[], "Report"]) -> "Report":
-    """Makes the report while other processes get ready to draw and typeset it."""
-    endings = {ending.lower() for ending in endings} if run.own_process and sys.platform == "linux" else set()
-    helpers = {}
-    if ".pdf" in endings:
-        helpers["typeset"] = run.cleanup.enter_context(in_helper("weasyprint", "reportgen.writers.pdf", "typeset"))
-    if endings & {".html", ".pdf"}:
-        # Both this process and the next need it, so it is loaded once, before the fork.
-        importlib.import_module("numpy")
-        helpers["draw"] = run.cleanup.enter_context(in_helper("matplotlib", "reportgen.charts.figures", "draw"))
-    run.cleanup.enter_context(progress.shown_on_terminal())
-    report = make()
-    vars(report.document).update(helpers)
+def _writes_a_pdf(arguments: Namespace) -> bool:
+    if arguments.command not in ("report", "render", "history"):
+        return False
+    endings = [path.suffix.lower() for path in arguments.output or []]
+    return ".pdf" in endings or getattr(arguments, "archive", None) is not None
+
+
+def _data(files: list[Path]) -> Path | list[Path]:
+    return files[0] if len(files) == 1 else files
+
+
+def _with_typesetter(report: "Report", run: Run) -> "Report":
+    if run.typeset:
+        report.document.typeset = run.typeset
     return report
 
 
 def _report(run: Run) -> int:
-    path, options = run.arguments.path, run.options()
-    stem = "report" if str(path) == "-" else Path(path.name.removesuffix(".gz")).stem
-    outputs = run.arguments.output or [Path("output", file_stem(stem, options.model_version) + ".html")]
+    from reportgen.api import ENDINGS, evaluate_with, inputs_of
+    from reportgen.delivery.files import check_outputs
+    from reportgen.evaluation.saving import is_saved
 
-    def evaluated() -> "Report":
-        from reportgen.api import ENDINGS, evaluate_with, inputs_of
-
-        check_outputs(outputs, ENDINGS, inputs_of(path, options))
-        return evaluate_with(path, options)
-
-    report = _with_helpers(run, [output.suffix for output in outputs] + [".pdf"] * bool(options.archive), evaluated)
-    written = [f"Wrote {output}" for output in outputs]
+    files, options = run.arguments.files, run.options()
+    if saved := next(filter(is_saved, files), None):
+        raise InputError(f"{saved} is a report, not predictions. Use `reportgen render`, or pass it as --baseline.")
+    outputs = run.arguments.output or [Path("output", f"{file_stem(_stem(files), options.model_version)}.html")]
+    check_outputs(outputs, ENDINGS, inputs_of(files, options))
+    report = _with_typesetter(evaluate_with(_data(files), options), run)
+    run.say(*report.document.text("terminal.txt").splitlines())
+    run.wrote(outputs)
     if options.archive:
         from reportgen.delivery.archive import store
 
         folder, is_new = store(options.archive, report.evaluation, report.content)
-        written.append(f"Archived in {folder}" if is_new else f"Already archived in {folder}")
+        run.say(f"Archived in {folder}" if is_new else f"Already archived in {folder}")
     report.save(*outputs)
-    run.out += report.document.text("terminal.txt").splitlines()
-    for line in written:
-        run.say(line)
-    return 0 if report.passed else MISSED
+    return _gate(report, run)
+
+
+def _stem(files: list[Path]) -> str:
+    if len(files) > 1:
+        return "models"
+    return "report" if str(files[0]) == "-" else Path(files[0].name.removesuffix(".gz")).stem
+
+
+def _gate(report: "Report", run: Run) -> int:
+    """Without a target, nobody asked for a gate, whatever was found."""
+    if report.passed or not report.gates:
+        return DONE
+    for code in dict.fromkeys(finding.code for finding in report.evaluation.findings if finding.blocks):
+        run.warn(
+            f"[not-passed] The critical finding {code} stands, so the run does not pass whatever its targets. "
+            f"If you have ruled it out, say why: --accept '{code}=REASON'."
+        )
+    return MISSED
 
 
 def _metrics(run: Run) -> int:
+    from msgspec.structs import replace
+
     from reportgen.api import evaluate_with
+    from reportgen.evaluation.saving import is_saved
 
-    run.cleanup.enter_context(progress.shown_on_terminal())
-    report = evaluate_with(run.arguments.path, msgspec.structs.replace(run.options(), archive=None))
+    files = run.arguments.files
+    if any(map(is_saved, files)):
+        described = _saved_alone(run)
+        report = _with_new_targets(described, run)
+    else:
+        report = described = evaluate_with(_data(files), replace(run.options(), archive=None))
     run.out.append(json.dumps(report.metrics, indent=2, allow_nan=False))
-    run.err += [f"[{finding.code}] {finding.message}" for finding in report.findings]
-    if not report.passed:
-        run.err += [
-            f"[target-missed] {target.title} {target.body}"
-            for target in report.document.summary.targets
-            if target.tone != "sound"
-        ]
-    return 0 if report.passed else MISSED
+    for finding, judged in zip(described.findings, report.evaluation.findings, strict=True):
+        run.warn(f"[{finding.code}] {finding.message}")
+        if judged.accepted:
+            run.warn(f"[accepted] {judged.code}: {judged.accepted}")
+    for gate in report.gates:
+        if not gate.met:
+            found = "This evaluation has no such figure" if gate.value is None else f"It is {gate.value:.10g}"
+            run.warn(f"[target-missed] {gate.metric}{gate.relation}{gate.target:.10g}. {found}.")
+    return _gate(report, run)
 
 
-def _load(run: Run) -> "Report":
+def _saved_alone(run: Run) -> "Report":
+    if len(run.arguments.files) > 1:
+        raise InputError("Pass one saved evaluation, or only predictions. To compare with a saved one, use --baseline.")
+    if others := [
+        flag(name) for name in run.given(OPTIONS.keys() - {"require", "accept", *LookKeywords.__annotations__})
+    ]:
+        raise InputError(f"A saved evaluation's numbers are fixed, so {others[0]} needs the predictions.")
+    return _load(run.arguments.files[0], run)
+
+
+def _with_new_targets(report: "Report", run: Run) -> "Report":
+    from reportgen.api import Report
+    from reportgen.delivery.verifying import judged_again
+
+    given = given_values(run.given(["require", "accept"]), run.arguments.config)
+    if "require" not in given and "accept" not in given:
+        return report
+    with report.guarded():
+        return Report(judged_again(report.evaluation, given.get("require"), given.get("accept", ())), None, [])
+
+
+def _load(path: Path, run: Run) -> "Report":
     from reportgen.api import load
 
-    return load(run.arguments.path, config=run.arguments.config, **run.given(LOOK))
+    return _with_typesetter(load(path, config=run.arguments.config, **run.given(LookKeywords.__annotations__)), run)
+
+
+def _apply(run: Run) -> int:
+    from reportgen.delivery import applying, lists
+    from reportgen.delivery.files import check_outputs
+    from reportgen.evaluation.saving import read_saved
+
+    given = run.arguments
+    check_outputs(given.output, lists.WRITERS, [given.saved, given.file])
+    decided = applying.decide(given.file, read_saved(given.saved), run.options())
+    lists.write_lists(decided, given.output)
+    run.say(f"Decided: {decided.summary}.")
+    run.wrote(given.output)
+    run.warn(*(f"Warning: {warning}" for warning in decided.warnings))
+    return DONE
 
 
 def _render(run: Run) -> int:
-    outputs = run.arguments.output
-    _with_helpers(run, [output.suffix for output in outputs], lambda: _load(run)).save(*outputs)
-    for output in run.arguments.output:
-        run.say(f"Wrote {output}")
-    return 0
+    _load(run.arguments.saved, run).save(*run.arguments.output)
+    run.wrote(run.arguments.output)
+    return DONE
 
 
 def _verify(run: Run) -> int:
     from reportgen.delivery.verifying import verify
 
-    run.cleanup.enter_context(progress.shown_on_terminal())
-    options = run.options()
-    confirmed, failed = verify(run.arguments.path, run.arguments.predictions, options)
-    for line in [*(f"OK: {line}" for line in confirmed), *(f"FAILED: {line}" for line in failed)]:
-        run.say(line)
-    return MISSED if failed else 0
+    checks = verify(run.arguments.saved, run.arguments.predictions, run.options())
+    run.say(*(f"{check.result}: {check.sentence}" for check in checks))
+    return MISSED if any(check.result == "FAILED" for check in checks) else DONE
 
 
 def _history(run: Run) -> int:
-    from reportgen.delivery.history import history_page
-    from reportgen.writers.pdf import typeset
+    from reportgen.delivery.history import write_history
 
-    run.cleanup.enter_context(progress.shown_on_terminal())
-    check_outputs(run.arguments.output, [".html", ".pdf"], [])
-    contents, templates = {}, run.options().templates
-    for output in run.arguments.output:
-        on_paper = output.suffix.lower() == ".pdf"
-        page = history_page(run.arguments.path, output, templates, "paper" if on_paper else "screen")
-        contents[output] = typeset(page) if on_paper else page.encode()
-    write_all(contents)
-    for output in contents:
-        run.say(f"Wrote {output}")
-    return 0
+    given = run.arguments
+    run.say(*write_history(given.folder, given.output, given_values(run.given(), given.config), run.typeset))
+    run.wrote(given.output)
+    return DONE
 
 
 def _send(run: Run) -> int:
-    given = run.arguments
-    run.cleanup.enter_context(progress.shown_on_terminal())
-    _load(run).send(given.to, subject=given.subject, draft=given.draft, config=given.config, **run.given(MAIL))
+    given, server = run.arguments, run.given(MailKeywords.__annotations__)
+    _load(given.saved, run).send(given.to, subject=given.subject, draft=given.draft, config=given.config, **server)
     run.say(f"Wrote {given.draft}" if given.draft else f"Sent to {', '.join(given.to)}")
-    return 0
+    return DONE
 
 
 def _init(run: Run) -> int:
+    from reportgen.delivery.files import write_all
     from reportgen.reading.starter import starter_settings
 
-    target = (run.arguments.output or [Path("reportgen.toml")])[-1]
+    file, target = run.arguments.file, run.arguments.output or Path("reportgen.toml")
     if target.exists():
         raise InputError(f"{target} already exists, and stays as it is. Remove it, or name another file with -o.")
-    run.cleanup.enter_context(progress.shown_on_terminal())
-    text, question = starter_settings(run.arguments.path, run.options())
+    text, question = starter_settings(file, run.options())
     write_all({target: text.encode()})
-    run.say(f"Wrote {target}. Use it with: reportgen report {run.arguments.path} --config {target}")
+    run.say(f"Wrote {target}. Use it with: reportgen report {file} --config {target}")
     if question:
         run.say(f"One thing is still open: {question}")
-    return 0
+    return DONE
 
 
 COMMANDS: dict[str, Callable[[Run], int]] = {
     "report": _report,
     "metrics": _metrics,
+    "apply": _apply,
     "render": _render,
     "verify": _verify,
     "history": _history,

@@ -1,29 +1,32 @@
-"""Arguments in, exit code out. Nothing heavy is imported until a command runs."""
+"""The command line's arguments. Nothing heavy is imported here, so that `--help` answers at once."""
 
 import argparse
-import gc
-import os
-import signal
-import sys
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
 from reportgen import __version__
-from reportgen.errors import ReportgenError, suggestion
-from reportgen.settings.options import ARCHIVE, COLUMNS, CONTEXT, COSTS, DECISION, FILES, LOOK, MAIL, OPTIONS, flag
+from reportgen.errors import suggestion
+from reportgen.settings.keywords import TableKeywords
+from reportgen.settings.options import ARCHIVE, CASES, COLUMNS, FILES, LOOK, MAIL, OPTIONS, Option, flag
 from reportgen.support.text import visible
 
-INTERRUPTED = 130
-_EVALUATING = (COLUMNS, FILES, DECISION, COSTS, CONTEXT, LOOK)
+# With -o, the ten that most people need. They stand first in the help of the commands that evaluate.
+MOST_USED = ("label", "score", "positive", "capacity", "cost_fp", "cost_fn", "segment", "baseline", "require")
+_EVALUATING = {option.help.group for option in OPTIONS.values()} - {ARCHIVE, MAIL}
+_ALIASES = {"colour": ["--color"], "sender": ["--from"]}
 _SAVED = "a .json or .pdf that reportgen wrote, or an archived version's folder"
 _PREDICTIONS = "predictions as CSV, TSV, Parquet, xlsx or JSON Lines; - for standard input"
+_REPORTS = "a .html, .pdf, .json, .md or .xlsx file to write"
 _EXAMPLES = """examples:
   reportgen report predictions.csv -o report.html -o report.pdf
   reportgen report predictions.csv --cost-fp 20 --cost-fn 100 --currency '$'
   reportgen metrics predictions.csv --require 'auc>=0.8'
+  reportgen apply report.pdf new_scores.csv -o list.xlsx
 
+`reportgen COMMAND --help` lists a command's options.
 exit codes: 0 done, 1 this machine failed, 2 bad input, 3 a target or check was missed"""
+_STYLE: dict[str, Any] = {"formatter_class": argparse.RawDescriptionHelpFormatter, "allow_abbrev": False}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -31,120 +34,129 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"Error: {visible(message)}\nSee `{self.prog} --help`.\n")
 
 
-def _add_options(parser: argparse.ArgumentParser, wanted: Collection[str]) -> None:
-    """`wanted` holds groups and single options."""
-    groups: dict[str, Any] = {}
-    for option in OPTIONS.values():
-        title = option.help.group
-        if title in wanted or option.name in wanted:
-            if title not in groups:
-                groups[title] = parser.add_argument_group(title)
-            groups[title].add_argument(
-                flag(option.name),
-                *{"colour": ["--color"], "sender": ["--from"]}.get(option.name, []),
-                metavar=option.help.value or "|".join(option.choices),
-                action="append" if option.repeats else "store",
-                help=option.help.text.replace("%", "%%") + " (repeatable)" * option.repeats,
-            )
+class _Once(argparse.Action):
+    """argparse's own way is to keep the last value, in silence."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, namespace: argparse.Namespace, value: Any, name: str | None = None
+    ) -> None:
+        if getattr(namespace, self.dest) is not None:
+            parser.error(f"{name} is given twice, and takes one value. Keep the one that you mean.")
+        setattr(namespace, self.dest, value)
+
+
+class _Command:
+    """One command's parser. Its help lists the groups in the order in which they were first used."""
+
+    def __init__(self, commands: Any, usage: str, does: str) -> None:
+        description = f"{does[0].upper()}{does[1:]}."
+        self.parser = commands.add_parser(
+            usage.split()[0], help=does, description=description, usage=f"reportgen {usage} [options]",
+            add_help=False, **_STYLE,
+        )  # fmt: skip
+        self.groups: dict[str, Any] = {}
+
+    def add(self, title: str, *names: str, **how: Any) -> None:
+        if title not in self.groups:
+            self.groups[title] = self.parser.add_argument_group(title)
+        self.groups[title].add_argument(*names, **{"action": _Once} | how)
+
+    def takes(self, name: str, shown: str, described: str, **how: Any) -> None:
+        self.parser.add_argument(name, metavar=shown, type=Path, help=described, **how)
+
+    def writes(self, described: str, title: str = "Output", **how: Any) -> None:
+        self.add(title, "-o", "--output", metavar="PATH", type=Path, help=described, **{"action": "append"} | how)
+
+    def options(self, wanted: Collection[str], first: Sequence[str] = ()) -> None:
+        """`wanted` holds groups and single options."""
+        for name in first:
+            self._option("Most used", OPTIONS[name])
+        for name, option in OPTIONS.items():
+            if name not in first and (name in wanted or option.help.group in wanted):
+                self._option(option.help.group, option)
+        self.add("General", "--config", metavar="FILE", type=Path, help="a reportgen.toml; the command line wins")
+        self.add("General", "-h", "--help", action="help", help="show this help")
+
+    def _option(self, title: str, option: Option) -> None:
+        described = option.help.text.replace("%", "%%")
+        self.add(
+            title,
+            flag(option.name),
+            *_ALIASES.get(option.name, []),
+            metavar=option.help.value or "|".join(option.choices),
+            action="append" if option.repeats else _Once,
+            help=f"{described} (repeatable)" if option.repeats else described,
+        )
 
 
 def build_parser() -> argparse.ArgumentParser:
-    style: dict[str, Any] = {"formatter_class": argparse.RawDescriptionHelpFormatter, "allow_abbrev": False}
     about = "Turn a file of predictions into a model-evaluation report."
-    parser = _Parser(prog="reportgen", description=about, epilog=_EXAMPLES, **style)
+    parser = _Parser(prog="reportgen", description=about, epilog=_EXAMPLES, **_STYLE)
     parser.add_argument("--version", action="version", version=f"reportgen {__version__}")
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", prog="reportgen")
 
-    def command(name: str, does: str, takes: str, described: str, options: Collection[str]) -> argparse.ArgumentParser:
-        sub = commands.add_parser(name, help=does, description=does[0].upper() + does[1:] + ".", **style)
-        sub.add_argument("path", metavar=takes, type=Path, help=described)
-        sub.add_argument("--config", metavar="FILE", type=Path, help="a reportgen.toml; the command line wins")
-        _add_options(sub, options)
-        return sub
+    report = _Command(commands, "report FILE...", "evaluate predictions and write the report")
+    report.takes("files", "FILE", f"{_PREDICTIONS}. Several files are several models", nargs="+")
+    report.writes(f"{_REPORTS} (repeatable); by default output/NAME.html", "Most used")
+    report.options({*_EVALUATING, ARCHIVE}, MOST_USED)
 
-    def output(sub: argparse.ArgumentParser, described: str, required: bool = False) -> None:
-        sub.add_argument(
-            "-o", "--output", metavar="PATH", type=Path, action="append", required=required, help=described
-        )
+    metrics = _Command(commands, "metrics FILE...", "print the numbers as one JSON object")
+    metrics.takes("files", "FILE", f"{_PREDICTIONS}. Or a saved evaluation", nargs="+")
+    metrics.options(_EVALUATING, MOST_USED)
 
-    formats = "a .html, .pdf, .json or .md file to write (repeatable)"
-    report = command(
-        "report", "evaluate predictions and write the report", "FILE", _PREDICTIONS, [*_EVALUATING, ARCHIVE]
-    )
-    output(report, f"{formats}; by default output/NAME.html")
-    command("metrics", "print the numbers as one JSON object", "FILE", _PREDICTIONS, _EVALUATING)
-    output(command("render", "draw a saved evaluation again", "SAVED", _SAVED, [LOOK]), formats, required=True)
-    verify = command(
-        "verify", "check an archived version", "PATH", "the folder DIR/MODEL/VERSION", [FILES, "model_file"]
-    )
-    verify.add_argument(
-        "--predictions", metavar="FILE", type=Path, help="also work out the numbers again from this file"
-    )
-    history = command(
-        "history", "draw one page across a model's versions", "DIR", "the folder DIR/MODEL", ["templates"]
-    )
-    output(history, "a .html or .pdf file to write", required=True)
-    send = command("send", "mail the verdict with the PDF attached", "SAVED", _SAVED, [MAIL, "templates"])
-    send.add_argument("--to", metavar="ADDRESS", nargs="+", action="extend", required=True, help="the recipients")
-    send.add_argument("--subject", metavar="TEXT", help="by default the title and the verdict")
-    send.add_argument("--draft", metavar="PATH.eml", type=Path, help="write the mail to this file, and send nothing")
-    init = command("init", "write a commented settings file for a prediction file", "FILE", _PREDICTIONS, [COLUMNS])
-    output(init, "by default reportgen.toml; an existing file is never replaced")
+    apply = _Command(commands, "apply SAVED FILE -o PATH", "rank new cases and decide them by a saved report's rule")
+    apply.takes("saved", "SAVED", _SAVED)
+    apply.takes("file", "FILE", "the new cases' scores, which need no outcomes; - for standard input")
+    apply.writes("a .csv, .parquet or .xlsx file to write (repeatable)", required=True)
+    apply.options(TableKeywords.__annotations__)
+
+    render = _Command(commands, "render SAVED -o PATH", "draw a saved evaluation again")
+    render.takes("saved", "SAVED", _SAVED)
+    render.writes(f"{_REPORTS} (repeatable)", required=True)
+    render.options([LOOK])
+
+    verify = _Command(commands, "verify PATH", "check an archived version")
+    verify.takes("saved", "PATH", "the folder DIR/MODEL/VERSION")
+    again = "also work out the numbers, targets and verdict again from these files"
+    verify.add(FILES, "--predictions", metavar="FILE", type=Path, nargs="+", action="extend", help=again)
+    verify.options([FILES, "model_file"])
+
+    history = _Command(commands, "history DIR -o PATH", "draw one page across a model's versions")
+    history.takes("folder", "DIR", "the folder DIR/MODEL")
+    history.writes("a .html or .pdf file to write (repeatable)", required=True)
+    history.options(["language", "templates"])
+
+    send = _Command(commands, "send SAVED --to ADDRESS...", "mail page one with the PDF attached")
+    send.takes("saved", "SAVED", _SAVED)
+    send.add(MAIL, "--to", metavar="ADDRESS", nargs="+", action="extend", required=True, help="the recipients")
+    send.add(MAIL, "--subject", metavar="TEXT", help="by default the title and the verdict")
+    send.add(MAIL, "--draft", metavar="PATH.eml", type=Path, help="write the mail to this file, and send nothing")
+    send.options([MAIL, LOOK])
+
+    init = _Command(commands, "init FILE", "write a commented settings file for a prediction file")
+    init.takes("file", "FILE", _PREDICTIONS)
+    init.writes("by default reportgen.toml; an existing file is never replaced", action=_Once)
+    init.options([COLUMNS, CASES])
     return parser
 
 
-def main(arguments: Sequence[str] | None = None, own_process: bool = False) -> int:
+def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+    """Exits after printing the help or a usage error."""
     parser = build_parser()
     given, unknown = parser.parse_known_args(arguments)
     if unknown:
         name = unknown[0].partition("=")[0]
         if not name.startswith("-"):
-            parser.error(f"{unknown[0]} is one argument too many. Put quotes around a value with spaces.")
-        known = [flag(option) for option in vars(given) if option not in ("command", "path")]
+            parser.error(
+                f"{unknown[0]} is one argument too many. Put quotes around a value with spaces, and name several "
+                "files one after the other."
+            )
+        if name[2:].replace("-", "_") in OPTIONS and given.command and "_" not in name:
+            parser.error(f"`reportgen {given.command}` takes no {name}.")
+        positional = ("command", "files", "file", "saved", "folder")
+        known = [flag(option) for option in vars(given) if option not in positional]
         parser.error(f"No such option: {name}. {suggestion(name, known or ['--help'])}")
     if given.command is None:
         parser.print_help()
-        return 2
-    from reportgen.cli import commands
-
-    try:
-        return commands.execute(given, own_process)
-    except ReportgenError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        return error.exit_code
-    except MemoryError:
-        print(
-            "Error: this machine ran out of memory. Count the rows per score first, and pass --count.", file=sys.stderr
-        )
-        return 1
-
-
-class _WithoutPandas:
-    """Arrow would spend half a second importing pandas, where installed, only to learn that we pass it none."""
-
-    @staticmethod
-    def find_spec(name: str, *_: Any) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError(name)
-
-
-def run() -> NoReturn:
-    """The command's own process, which is free to do what a library must not."""
-    os.environ["MPLBACKEND"] = "svg"
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    sys.meta_path.insert(0, _WithoutPandas)
-    # A run is short and makes few cycles; collecting them would take a fifth of its time.
-    gc.disable()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    try:
-        code = main(own_process=True)
-        sys.stdout.flush()
-    except KeyboardInterrupt:
-        code = INTERRUPTED
-    except OSError as error:
-        print(f"Error: {visible(str(error))}", file=sys.stderr)
-        code = 1
-    sys.stderr.flush()
-    # Every file is closed by now, and taking the libraries apart would cost a further tenth of a second.
-    os._exit(code)
+        parser.exit(2)
+    return given

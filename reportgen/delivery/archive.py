@@ -1,27 +1,26 @@
 """Keeps each model version's report for good, in DIR/MODEL/VERSION/."""
 
-import hashlib
 import os
 import re
-import secrets
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-import msgspec
-
-from reportgen.delivery.files import ARCHIVED, CHECKSUMS, write_durably
-from reportgen.errors import InputError, MachineError, quoted
+from reportgen.delivery.comparing import what_sets_apart
+from reportgen.delivery.files import cannot_write, hidden_beside, write_durably
+from reportgen.errors import InputError, quoted
+from reportgen.evaluation.checksums import ARCHIVED, CHECKSUMS, EVALUATION, checked, listing_of
 from reportgen.evaluation.record import Evaluation
-from reportgen.evaluation.saving import read_saved
-from reportgen.support.hashing import sha256_of
-
-# Other machines and library versions may differ in the last digits.
-SAME_WITHIN = 1e-9
+from reportgen.evaluation.saving import decode
 
 _FOLDER_NAME = re.compile(r"\w([\w .+@=,()-]{0,98}[\w)])?")
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+
+
+class Stored(NamedTuple):
+    folder: Path
+    is_new: bool
 
 
 def version_folder(root: Path, model: str | None, version: str | None) -> Path:
@@ -36,17 +35,16 @@ def version_folder(root: Path, model: str | None, version: str | None) -> Path:
     return root / model / version
 
 
-def store(root: Path, evaluation: Evaluation, content_of: Callable[[str], bytes]) -> tuple[Path, bool]:
-    """The version's folder, and whether it is new. It appears by one rename, so it is whole or absent."""
+def store(root: Path, evaluation: Evaluation, content_of: Callable[[str], bytes]) -> Stored:
+    """The version appears by one rename, so it is whole or absent."""
     folder = version_folder(root, evaluation.settings.model, evaluation.settings.model_version)
     if _already_stored(folder, evaluation):
-        return folder, False
+        return Stored(folder, is_new=False)
     contents = {name: content_of(Path(name).suffix) for name in ARCHIVED}
-    sums = "".join(f"{hashlib.sha256(content).hexdigest()}  {name}\n" for name, content in contents.items())
-    staging = folder.with_name(f".unfinished-{secrets.token_hex(6)}")
+    staging = hidden_beside(folder, "unfinished")
     try:
         staging.mkdir(parents=True)
-        for name, content in (contents | {CHECKSUMS: sums.encode()}).items():
+        for name, content in (contents | {CHECKSUMS: listing_of(contents)}).items():
             write_durably(staging / name, content)
         _sync(staging)
         staging.rename(folder)
@@ -54,11 +52,11 @@ def store(root: Path, evaluation: Evaluation, content_of: Callable[[str], bytes]
     except OSError as error:
         # Another run may have stored this version in the meantime.
         if _already_stored(folder, evaluation):
-            return folder, False
-        raise MachineError(f"Cannot write {folder}: {error.strerror}. Check the folder and its free space.") from None
+            return Stored(folder, is_new=False)
+        raise cannot_write(folder, error) from None
     finally:
         shutil.rmtree(staging, ignore_errors=True)
-    return folder, True
+    return Stored(folder, is_new=True)
 
 
 def _sync(folder: Path) -> None:
@@ -73,51 +71,15 @@ def _sync(folder: Path) -> None:
 def _already_stored(folder: Path, evaluation: Evaluation) -> bool:
     if not (folder.is_dir() and any(folder.iterdir())):
         return False
-    if problems := changed_files(folder):
+    contents, problems = checked(folder)
+    if problems:
         raise InputError(
             f"{folder} exists but is not an intact version: {problems[0]} It stays as it is; "
             "use another --model-version."
         )
-    if changes := list(differences(_identity(read_saved(folder)), _identity(evaluation))):
+    if difference := what_sets_apart(decode(contents[EVALUATION], str(folder)), evaluation):
         raise InputError(
-            f"{folder} already holds a different evaluation ({changes[0]} differs). "
+            f"{folder} already holds a different evaluation ({difference} differs). "
             "A stored version is never overwritten: use another --model-version."
         )
     return True
-
-
-def _identity(evaluation: Evaluation) -> dict[str, Any]:
-    """What makes two evaluations the same: not when, with which release or from which file names they were made."""
-    parts: dict[str, Any] = msgspec.to_builtins(evaluation)
-    sources = parts["reading"].pop("sources")
-    hashes = {f"hash of the {role} file": source.get("sha256") for role, source in sources.items()}
-    return hashes | {name: parts.get(name) for name in ("settings", "logo", "reading", "results")}
-
-
-def differences(first: Any, second: Any, path: str = "") -> Iterator[str]:
-    """The places where two JSON values differ."""
-    if isinstance(first, dict) and isinstance(second, dict):
-        for key in first | second:
-            yield from differences(first.get(key), second.get(key), f"{path}/{key}" if path else key)
-    elif isinstance(first, list | tuple) and isinstance(second, list | tuple) and len(first) == len(second):
-        for one, other in zip(first, second, strict=True):
-            yield from differences(one, other, path)
-    elif isinstance(first, int | float) and isinstance(second, int | float):
-        if abs(first - second) > SAME_WITHIN * max(abs(first), abs(second), 1e-3):
-            yield path
-    elif first != second:
-        yield path
-
-
-def changed_files(folder: Path) -> list[str]:
-    """A sentence for each file that is missing or differs from its checksum."""
-    try:
-        lines = (folder / CHECKSUMS).read_text(errors="replace").splitlines()
-        recorded = {name: digest for digest, _, name in (line.partition("  ") for line in lines)}
-        return [
-            f"{name} has changed." if (folder / name).is_file() else f"{name} is missing."
-            for name in ARCHIVED
-            if not (folder / name).is_file() or sha256_of(folder / name) != recorded.get(name)
-        ]
-    except OSError as error:
-        return [f"{Path(error.filename or CHECKSUMS).name} cannot be read ({error.strerror})."]

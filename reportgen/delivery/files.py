@@ -1,14 +1,16 @@
 """Outputs are written whole or not at all, and never over an input."""
 
 import os
-import secrets
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from reportgen.errors import InputError, MachineError, listed
+from reportgen.evaluation.checksums import version_holding
 
-ARCHIVED = ("report.html", "report.pdf", "evaluation.json")
-CHECKSUMS = "SHA256SUMS"
+# A file's bytes; or, where it may be too large to hold, a function that writes them.
+Content = bytes | Callable[[BinaryIO], None]
 
 
 def check_outputs(paths: Iterable[Path], endings: Collection[str], inputs: Iterable[Path]) -> None:
@@ -18,20 +20,31 @@ def check_outputs(paths: Iterable[Path], endings: Collection[str], inputs: Itera
             raise InputError(f"Cannot tell the format of {path}. End its name with one of {listed(endings)}.")
         if path.is_dir():
             raise InputError(f"{path} is a folder. Name a file to write.")
-        if path.exists() and path.resolve().with_name(CHECKSUMS).exists() and path.resolve().name in ARCHIVED:
+        if version_holding(path):
             raise InputError(f"{path} belongs to an archived version, which is never overwritten. Choose another name.")
         if path.exists() and any(path.samefile(source) for source in sources):
             raise InputError(f"{path} is an input of this run, and would be overwritten. Choose another name.")
 
 
-def write_durably(path: Path, content: bytes) -> None:
+def hidden_beside(path: Path, prefix: str) -> Path:
+    return path.with_name(f".{prefix}-{os.urandom(6).hex()}")
+
+
+def write_durably(path: Path, content: Content) -> None:
     with path.open("xb") as file:
-        file.write(content)
+        if isinstance(content, bytes):
+            file.write(content)
+        else:
+            content(file)
         file.flush()
         os.fsync(file.fileno())
 
 
-def write_all(contents: Mapping[Path, bytes]) -> None:
+def cannot_write(path: Path | None, error: OSError) -> MachineError:
+    return MachineError(f"Cannot write {path}: {error.strerror or error}. Check the folder and its free space.")
+
+
+def write_all(contents: Mapping[Path, Content]) -> None:
     """All files are complete beside their places before the first takes its name."""
     staged: dict[Path, Path] = {}
     path = None
@@ -39,7 +52,7 @@ def write_all(contents: Mapping[Path, bytes]) -> None:
         for path, content in contents.items():
             target = path.resolve()
             target.parent.mkdir(parents=True, exist_ok=True)
-            draft = target.with_name(f".reportgen-{secrets.token_hex(6)}")
+            draft = hidden_beside(target, "reportgen")
             staged[draft] = target
             write_durably(draft, content)
             if target.exists():
@@ -47,7 +60,8 @@ def write_all(contents: Mapping[Path, bytes]) -> None:
         for draft, path in staged.items():
             draft.replace(path)
     except OSError as error:
-        raise MachineError(f"Cannot write {path}: {error.strerror}. Check the folder and its free space.") from None
+        raise cannot_write(path, error) from None
     finally:
         for draft in staged:
-            draft.unlink(missing_ok=True)
+            with suppress(OSError):
+                draft.unlink()

@@ -1,108 +1,113 @@
-"""One page across a model's archived versions."""
+"""Reads a model's archived versions, and writes the one page across them."""
 
 import os
-from datetime import datetime
-from itertools import pairwise
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 from urllib.parse import quote
 
-from markupsafe import Markup
-
-from reportgen.delivery.archive import changed_files
-from reportgen.delivery.files import CHECKSUMS
+from reportgen.delivery.files import check_outputs, write_all
+from reportgen.delivery.ordering import oldest_first
 from reportgen.errors import InputError, listed
-from reportgen.evaluation.record import Evaluation, Gate
-from reportgen.evaluation.results import Estimate, Metrics
-from reportgen.evaluation.saving import read_saved
-from reportgen.reading.classes import natural_order
-from reportgen.settings.options import Settings
+from reportgen.evaluation.checksums import ARCHIVED, CHECKSUMS, EVALUATION, PAGE, checked
+from reportgen.evaluation.digest import Digest
+from reportgen.evaluation.saving import NewerFormatError, decode_as
+from reportgen.story.charts import trend_chart
+from reportgen.story.history import History, Trend, history_of
+from reportgen.story.history_versions import Flaw, Unusable, Version
 from reportgen.support import progress
-from reportgen.writers.document import shared_look
-from reportgen.writers.environment import environment_for, template_errors
-from reportgen.writers.formats import Formats
+from reportgen.writers import pdf
+from reportgen.writers.figures import Figures
+from reportgen.writers.page import render_page
+from reportgen.writers.words import Words
 
-BINARY_TRENDS = ("auc", "average_precision", "recall", "precision")
-MULTICLASS_TRENDS = ("accuracy", "balanced_accuracy", "macro_f1", "auc")
-
-
-class Version(NamedTuple):
-    """The little of an evaluation that the page needs: hundreds of whole ones would fill the memory."""
-
-    folder: Path
-    created: datetime
-    settings: Settings
-    metrics: Metrics
-    verdict: str
-    gates: list[Gate]
-    # Versions in which this is equal were tested on data that cannot be told apart.
-    test_set: tuple[object, ...]
+# Hashing leaves the interpreter free, so a second thread nearly halves the time.
+THREADS = 2
 
 
-def _version_folders(folder: Path) -> list[Path]:
-    def versions(parent: Path) -> list[Path]:
-        return [path.parent for path in parent.glob(f"*/{CHECKSUMS}") if not path.parent.name.startswith(".")]
-
-    if found := versions(folder):
-        return found
-    models = sorted(child for child in folder.glob("*") if versions(child))
-    if len(models) != 1:
-        advice = f"Name one model's folder: {listed(map(str, models))}" if models else "Pass the folder DIR/MODEL"
-        raise InputError(f"{folder} holds {'several models' if models else 'no archived versions'}. {advice}.")
-    return versions(models[0])
-
-
-def _test_set(evaluation: Evaluation) -> tuple[object, ...]:
-    results, reading = evaluation.results, evaluation.reading
-    classes = results.multiclass.classes.values() if results.multiclass else [results.test]
-    return (
-        reading.cases_hash,
-        reading.positive,
-        results.test.metrics["cases"].value,
-        *(each.metrics["positives"].value for each in classes),
-    )
+def write_history(
+    folder: Path, outputs: Sequence[Path], look: Mapping[str, Any], typeset: Callable[[str], bytes] | None = None
+) -> list[str]:
+    """Gives the page's first sentences. `look` may hold a `language` and `templates`."""
+    check_outputs(outputs, [".html", ".pdf"], [])
+    model = _model_folder(folder)
+    history = history_of(model.resolve().name, _versions(model))
+    settings = history.settings
+    words = Words(look.get("language", settings.language), look.get("templates"), currency=settings.currency)
+    contents = {}
+    for output in outputs:
+        if output.suffix.lower() == ".pdf":
+            progress.stage("Typesetting the PDF")
+            contents[output] = (typeset or pdf.typeset)(_page(history, words, "paper", {}))
+        else:
+            contents[output] = _page(history, words, "screen", _links(history, model, output)).encode()
+    write_all(contents)
+    return [words.say(history.headline), words.say(history.lead), *map(words.say, history.notices)]
 
 
-def _version(folder: Path) -> Version:
-    progress.stage(f"Reading {folder.name}")
-    saved = read_saved(folder)
-    metrics = saved.results.test.metrics
-    return Version(folder, saved.created, saved.settings, metrics, saved.verdict.code, saved.gates, _test_set(saved))
+def _version_folders(model: Path) -> list[Path]:
+    files = {*ARCHIVED, CHECKSUMS}
+    return [
+        child
+        for child in sorted(model.glob("[!.]*"))
+        if child.is_dir() and any((child / name).is_file() for name in files)
+    ]
 
 
-def history_page(folder: Path, output: Path, overrides: Path | None, medium: str) -> str:
-    from reportgen.charts.figures import trend
-
-    folders = _version_folders(folder)
-    damaged = sorted(each.name for each in folders if changed_files(each))
-    versions = [_version(each) for each in folders if each.name not in damaged]
-    if not versions:
-        raise InputError(f"No version in {folder} is intact. Run `reportgen verify` on one to see what changed.")
-    versions.sort(key=lambda version: (version.created, natural_order(version.folder.name)))
-    test_sets = list(dict.fromkeys(version.test_set for version in versions))
-    breaks = [index for index, (old, new) in enumerate(pairwise(versions), 1) if old.test_set != new.test_set]
-    latest = versions[-1]
-    trends = {
-        name: [version.metrics.get(name, Estimate()) for version in versions]
-        for name in (MULTICLASS_TRENDS if "classes" in latest.metrics else BINARY_TRENDS)
-    }
-    with template_errors(overrides):
-        look = shared_look(latest.settings.colour, latest.settings.paper, overrides, medium)
-        template = environment_for(overrides, html=True).get_template("history.html")
-        return template.render(
-            look,
-            model=latest.folder.resolve().parent.name,
-            versions=versions,
-            test_sets=test_sets,
-            by_ids=all(test_set[0] for test_set in test_sets),
-            damaged=damaged,
-            measures=[name for name, estimates in trends.items() if any(e.value is not None for e in estimates)],
-            chart=lambda name, text: Markup(trend(name, trends[name], breaks, text, look["accent"])),
-            link=lambda version: _link(version.folder / "report.html", output),
-            formats=Formats(),
-        )
+def _model_folder(folder: Path) -> Path:
+    """The folder of one model: this one, or the only one in it."""
+    if any(folder.glob(f"[!.]*/{CHECKSUMS}")) or any(folder.glob(f"[!.]*/{EVALUATION}")):
+        return folder
+    models = [child for child in sorted(folder.glob("[!.]*")) if _version_folders(child)]
+    if len(models) > 1:
+        raise InputError(f"{folder} holds several models. Name one model's folder: {listed(map(str, models))}.")
+    if not models:
+        raise InputError(f"{folder} holds no archived versions. Pass the folder DIR/MODEL.")
+    return models[0]
 
 
-def _link(target: Path, page: Path) -> str:
+def _versions(model: Path) -> list[Version | Unusable]:
+    """Oldest first."""
+    progress.stage("Reading the versions")
+    with ThreadPoolExecutor(THREADS) as pool:
+        found = {version.name: version for version in pool.map(_version, _version_folders(model))}
+    if not any(isinstance(version, Version) for version in found.values()):
+        raise InputError(f"No version in {model} is intact. Run `reportgen verify` on one to see what changed.")
+    return [found[name] for name in oldest_first({name: version.created for name, version in found.items()})]
+
+
+def _version(folder: Path) -> Version | Unusable:
+    contents, problems = checked(folder)
+    flaw: Flaw = "damaged" if (folder / CHECKSUMS).exists() else "no-checksums"
+    try:
+        digest = decode_as(Digest, contents.get(EVALUATION, b""), folder.name)
+    except InputError as error:
+        is_newer = isinstance(error, NewerFormatError) and not problems
+        return Unusable(folder.name, _stored_at(folder), "newer" if is_newer else flaw)
+    created = digest.created.astimezone(UTC)
+    return Unusable(folder.name, created, flaw) if problems else Version(folder.name, created, digest)
+
+
+def _stored_at(folder: Path) -> datetime:
+    """Damage may have touched any of the files, so the oldest is the best guess."""
+    files = [file for name in (*ARCHIVED, CHECKSUMS) if (file := folder / name).is_file()]
+    return datetime.fromtimestamp(min(file.stat().st_mtime for file in files), UTC)
+
+
+def _links(history: History, model: Path, page: Path) -> dict[str, str]:
     """Relative, so that the archive and the page can move together."""
-    return quote(Path(os.path.relpath(target.resolve(), page.resolve().parent)).as_posix())
+    base = Path(os.path.relpath(model.resolve(), page.resolve().parent))
+    return {name: quote(os.fsencode((base / name / PAGE).as_posix())) for name in history.linked}
+
+
+def _page(history: History, words: Words, medium: str, links: Mapping[str, str]) -> str:
+    colour, paper = history.settings.colour, history.settings.paper
+    figure = Figures(words, colour, medium)
+
+    def chart(trend: Trend) -> str:
+        title, description = words.say(trend.title), words("history_chart", measure=trend.title)
+        return figure(trend_chart(history.names, trend.estimates, trend.breaks, trend.form, title, description))
+
+    return render_page(words, "history.html", medium, colour, paper, history=history, chart=chart, links=links)

@@ -1,65 +1,202 @@
-"""Checks an archived version against its checksums, and its numbers against the predictions."""
+"""Checks an archived version against its checksums, and its numbers, targets and verdict against the predictions."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
-import msgspec
+from msgspec.structs import replace
 
-from reportgen.delivery.archive import changed_files, differences
-from reportgen.delivery.files import ARCHIVED, CHECKSUMS
+from reportgen.delivery.comparing import differences, metrics_compared, other_numbers_changed
 from reportgen.errors import InputError
+from reportgen.evaluation import checksums
 from reportgen.evaluation.flat import flat_metrics
-from reportgen.evaluation.record import Evaluation
-from reportgen.evaluation.saving import read_saved
+from reportgen.evaluation.record import METHODS, Evaluation, Source
+from reportgen.evaluation.results import TwoClasses
+from reportgen.evaluation.saving import decode, read_saved
+from reportgen.judging.gates import gates_of
 from reportgen.pipeline import evaluation_of, model_source
-from reportgen.settings.options import Options, as_kind, flag
+from reportgen.settings.combining import as_kind
+from reportgen.settings.options import NONE, Options, flag
+from reportgen.support.hashing import sha256_of
 
 MOST_NAMED = 5
+_OTHER_INPUTS = ("train", "truth", "baseline")
 
 
-def verify(path: Path, predictions: Any, files: Options) -> tuple[list[str], list[str]]:
-    """What was confirmed, and what failed. `files` holds the other inputs of the original run."""
-    folder = path.parent if path.is_file() and path.name in ARCHIVED and (path.parent / CHECKSUMS).exists() else path
-    confirmed = []
-    if folder.is_dir():
-        if not any((folder / name).exists() for name in (*ARCHIVED, CHECKSUMS)):
+class Check(NamedTuple):
+    result: Literal["OK", "FAILED", "NOT CHECKED"]
+    sentence: str
+
+
+def verify(path: Path, predictions: Sequence[Path] | None, files: Options) -> list[Check]:
+    """`files` holds the other inputs of the original run."""
+    checks = []
+    if folder := path if path.is_dir() else checksums.version_holding(path):
+        if not any((folder / name).exists() for name in (*checksums.ARCHIVED, checksums.CHECKSUMS)):
             raise InputError(f"{path} is not an archived version. Pass the folder DIR/MODEL/VERSION.")
-        if failed := changed_files(folder):
-            return [], failed
-        confirmed.append("The stored files match their checksums.")
-    elif path.exists() and predictions is None and files.model_file is None:
+        contents, problems = checksums.checked(folder)
+        if problems:
+            return [Check("FAILED", problem) for problem in problems]
+        checks.append(Check("OK", "The stored files match their checksums."))
+        stored = decode(contents[checksums.EVALUATION], str(folder))
+    elif path.exists() and not predictions and files.model_file is None:
         raise InputError(
             f"{path} is not in an archive, so it has no checksums. Pass --predictions to check its numbers."
         )
-    stored, failed = read_saved(folder), []
-    sources = model_source(files.model_file)
-    if predictions is not None:
-        again = _evaluated_again(stored, predictions, files)
-        sources |= again.reading.sources
-        if changed := _changed_numbers(stored, again):
-            more = f" and {len(changed) - MOST_NAMED:,} more" * (len(changed) > MOST_NAMED)
-            failed.append(f"The predictions give other numbers: {', '.join(changed[:MOST_NAMED])}{more}.")
-        else:
-            confirmed.append("The predictions give the stored numbers.")
+    else:
+        stored = read_saved(path)
+    checks += _hashes(stored, model_source(files.model_file))
+    return checks + _from_predictions(stored, predictions, files) if predictions else checks
+
+
+def _hashes(stored: Evaluation, sources: Mapping[str, Source]) -> Iterator[Check]:
     for role, source in sources.items():
         recorded = stored.reading.sources.get(role)
         if recorded and recorded.sha256 == source.sha256:
-            confirmed.append(f"The {role} file has the recorded hash.")
+            yield Check("OK", f"The {role} file has the recorded hash.")
         elif recorded is None or recorded.sha256:
-            failed.append(f"The {role} file is not the one that was recorded.")
-    return confirmed, failed
+            yield Check("FAILED", f"The {role} file is not the one that was recorded.")
 
 
-def _evaluated_again(stored: Evaluation, predictions: Any, files: Options) -> Evaluation:
-    paths = {role: getattr(files, role) for role in ("train", "truth", "baseline") if role in stored.reading.sources}
+def _from_predictions(stored: Evaluation, predictions: Sequence[Path], files: Options) -> list[Check]:
+    if stored.methods > METHODS:
+        raise InputError(f"{_release(stored)} made this evaluation by newer methods. Upgrade reportgen to check it.")
+    paths = {role: getattr(files, role) for role in _OTHER_INPUTS if role in stored.reading.sources}
     if missing := [flag(role) for role, path in paths.items() if path is None]:
         raise InputError(f"This evaluation used more files than the predictions. Also pass {' and '.join(missing)}.")
-    return evaluation_of(predictions, msgspec.structs.replace(as_kind(Options, stored.settings), **paths))
+    options = replace(as_kind(Options, stored.settings), **paths)
+    if stored.methods < METHODS:
+        return _by_older_methods(stored, predictions[0], options)
+    again = evaluation_of(_under_recorded_names(stored, predictions), options)
+    numbers = metrics_compared(stored, again).changed or other_numbers_changed(stored, again)
+    judged = ("gates", "passed", "findings", "verdict", "advice")
+    judgements = [name for name in judged if any(differences(getattr(stored, name), getattr(again, name)))]
+    return [
+        _unless(numbers, "The predictions give the stored numbers.", "The predictions give other numbers"),
+        _unless(
+            judgements, "They give the stored targets' results, findings and verdict.", "They are judged otherwise"
+        ),
+        *_hashes(stored, again.reading.sources),
+    ]
 
 
-def _changed_numbers(stored: Evaluation, again: Evaluation) -> list[str]:
-    """The named metrics; or, where those agree, any other number."""
-    before, now = (flat_metrics(each.results, each.reading) for each in (stored, again))
-    return list(differences(before, now)) or list(
-        dict.fromkeys(differences(*(msgspec.to_builtins(each.results) for each in (stored, again))))
+def _under_recorded_names(stored: Evaluation, predictions: Sequence[Path]) -> Any:
+    """Of several files, each names its model; the hash finds one that was renamed since."""
+    if len(predictions) == 1:
+        return predictions[0]
+    roles = {role: source for role, source in stored.reading.sources.items() if role.startswith("predictions/")}
+    by_hash = {sha256_of(path): path for path in predictions if path.exists()}
+    named = {role.partition("/")[2]: by_hash.get(source.sha256 or "") for role, source in roles.items()}
+    return named if len(named) == len(predictions) and all(named.values()) else list(predictions)
+
+
+def _unless(changed: Sequence[str], confirmed: str, failed: str) -> Check:
+    return Check("FAILED", f"{failed}: {_named(changed)}.") if changed else Check("OK", confirmed)
+
+
+def _named(names: Sequence[str]) -> str:
+    shown = ", ".join(names[:MOST_NAMED])
+    return f"{shown} and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else shown
+
+
+def _release(stored: Evaluation) -> str:
+    return f"reportgen {stored.versions.get('reportgen', '')}".strip()
+
+
+def _by_older_methods(stored: Evaluation, predictions: Path, options: Options) -> list[Check]:
+    """A better method is not damage: what it changed is named, and the rest must agree."""
+    recorded = stored.reading.sources.get("predictions", Source()).sha256
+    try:
+        again = evaluation_of(predictions, _as_methods_1(stored, options))
+    except InputError as refusal:
+        if not (predictions.exists() and sha256_of(predictions) == recorded and _are_recorded(stored, options)):
+            raise
+        return [
+            _read_otherwise(stored, f"refuses them ({refusal})"),
+            _gates_follow(stored),
+            Check("OK", "The predictions file has the recorded hash."),
+        ]
+    hashes = list(_hashes(stored, again.reading.sources))
+    compared = metrics_compared(stored, again)
+    are_the_files = recorded is not None and all(check.result == "OK" for check in hashes)
+    if compared.changed and are_the_files and (otherwise := _reading_changed(stored, again)):
+        return [_read_otherwise(stored, f"reads them otherwise ({otherwise})"), _gates_follow(stored), *hashes]
+    confirmed = f"The predictions give the {len(compared.same):,} stored metrics whose method has not changed."
+    rest = ["the findings, the verdict and the advice", "the charts' and the explorer's points"]
+    if compared.unchecked:
+        rest.append(_named(compared.unchecked))
+    if _capacity_changed(stored):
+        rest.append("the choice of the threshold")
+    return [
+        _unless(compared.changed, confirmed, "The predictions give other numbers"),
+        _gates_follow(stored),
+        *hashes,
+        Check("NOT CHECKED", f"As computed by {_release(stored)}, whose methods differ there: {'; '.join(rest)}."),
+    ]
+
+
+def _are_recorded(stored: Evaluation, options: Options) -> bool:
+    others = {role: path for role in _OTHER_INPUTS if (path := getattr(options, role))}
+    return all(
+        path.exists() and sha256_of(path) == stored.reading.sources[role].sha256 for role, path in others.items()
     )
+
+
+def _as_methods_1(stored: Evaluation, options: Options) -> Options:
+    """They took all rows as independent cases of one model and one moment."""
+    options = replace(options, group=NONE, fold=NONE, repeat=NONE, time=NONE, model_column=NONE)
+    if not _capacity_changed(stored):
+        return options
+    baseline = stored.baseline
+    return replace(
+        options,
+        capacity=None,
+        threshold=stored.results.test.metrics["threshold"].value,
+        baseline_threshold=baseline.results.test.metrics["threshold"].value if baseline else None,
+    )
+
+
+def _capacity_changed(stored: Evaluation) -> bool:
+    """A capacity now stops where the list stops paying, and draws among tied top scores where it flagged nobody."""
+    results = stored.results
+    if not (isinstance(results, TwoClasses) and results.decision.capacity):
+        return False
+    flagged = [model.results.test.metrics["flagged"].value for model in stored.models]
+    return results.decision.money is not None or 0 in flagged
+
+
+def _reading_changed(stored: Evaluation, again: Evaluation) -> str | None:
+    def facts(evaluation: Evaluation) -> dict[str, Any]:
+        reading, metrics = evaluation.reading, evaluation.results.test.metrics
+        return {
+            "the columns": [reading.columns.get(role) for role in ("label", "score", "predicted")],
+            "the classes": (reading.classes, reading.positive),
+            "the rows": (metrics["rows"].value, metrics["cases"].value, sum(reading.skipped.values())),
+            "what the score is": "confidence" in reading.remarks,
+        }
+
+    before, now = facts(stored), facts(again)
+    return ", ".join(name for name in before if before[name] != now[name]) or None
+
+
+def _read_otherwise(stored: Evaluation, how: str) -> Check:
+    return Check(
+        "NOT CHECKED",
+        f"All figures and the verdict are as computed by {_release(stored)}. These are its predictions, but this "
+        f"release {how}. The stored figures may be wrong: evaluate the predictions again.",
+    )
+
+
+def _gates_follow(stored: Evaluation) -> Check:
+    expected = gates_of(stored.settings.require, flat_metrics(stored))
+    wrong = [] if len(expected) == len(stored.gates) else ["their number"]
+    for gate, again in zip(stored.gates, expected, strict=False):
+        # A figure that was not worked out then was a miss, although it can be derived from the stored ones now.
+        was_absent = gate == replace(again, value=None, met=False)
+        if not was_absent and any(differences(gate, again)):
+            wrong.append(gate.metric)
+    all_met = all(gate.met for gate in stored.gates)
+    if stored.passed != all_met or (stored.verdict.code == "usable" and not all_met):
+        wrong.append("the verdict")
+    confirmed = "The targets' results follow from the stored metrics."
+    return _unless(wrong, confirmed, "The targets' results do not follow from the stored metrics")

@@ -27,6 +27,10 @@ _SILENCE = logging.NullHandler()
 T = TypeVar("T")
 
 
+class NewerFormatError(InputError):
+    """Nothing is wrong with the file."""
+
+
 class Saved(NamedTuple):
     evaluation: Evaluation
     # The PDF that it came in, or was archived with.
@@ -68,7 +72,7 @@ def _format_of(content: bytes, name: str) -> int:
     if version < 1:
         raise InputError(f"{name} is not a saved evaluation. Pass a .json or .pdf that `reportgen report` wrote.")
     if version > FORMAT:
-        raise InputError(
+        raise NewerFormatError(
             f"{name} is in format {version}, and this reportgen reads up to format {FORMAT}. Upgrade reportgen."
         )
     return version

@@ -33,6 +33,8 @@ _NEEDS_ONE_OF = {
     "baseline_threshold": ["baseline", "baseline_score"],
 }
 _ALTERNATIVES = (_DECISIONS, _COST_KINDS, _REVIEWS)
+# They are words of one language, so they do not carry over to another.
+NOUNS = ("case_noun", "positive_noun", "negative_noun")
 
 S = TypeVar("S", bound=Settings)
 
@@ -47,6 +49,8 @@ def given_values(given: Mapping[str, Any], config: str | os.PathLike[str] | None
             if chosen := list(_used(alternatives, values)):
                 replaced = {name for kind in alternatives if kind not in chosen for name in kind}
                 stored = {name: value for name, value in stored.items() if name not in replaced}
+        if "language" in stored and values.get("language", stored["language"]) != stored["language"]:
+            stored = {name: value for name, value in stored.items() if name not in NOUNS}
         values = stored | values
     return values
 

@@ -4,7 +4,7 @@ import math
 import numbers
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from types import NoneType
 from typing import Any, get_args
@@ -36,11 +36,11 @@ def _converted(option: Option, value: Any) -> Any:
         if option.help.group == FILES and (isinstance(value, Mapping) or hasattr(value, "columns")):
             return InMemory(value)
         if not isinstance(value, str | os.PathLike):
-            raise InputError(
-                f"{flag(option.name)} takes a path{' or a table' * (option.help.group == FILES)}, "
-                f"not a {type(value).__name__}."
-            )
+            wanted = "a path or a table" if option.help.group == FILES else "a path"
+            raise InputError(f"{flag(option.name)} takes {wanted}, not a {type(value).__name__}.")
         return Path(value).expanduser()
+    if option.name == "classes" and isinstance(value, Iterable) and not isinstance(value, str):
+        value = list(value)
     if (
         hasattr(value, "__len__")
         and not isinstance(value, str | list | tuple | dict)
@@ -54,7 +54,8 @@ def _converted(option: Option, value: Any) -> Any:
         converted = msgspec.convert(_as_typed(option, value), option.kind, strict=False)
     except ValueError as error:
         reason = f"Choose from {listed(option.choices)}" if option.choices else _in_plain_words(str(error))
-        reason += ", or a percentage such as 90%" * (option.name in _PERCENTAGES)
+        if option.name in _PERCENTAGES:
+            reason += ", or a percentage such as 90%"
         raise InputError(f"{flag(option.name)} cannot be {quoted(value)}. {reason}.") from None
     if isinstance(converted, float) and not math.isfinite(converted):
         raise InputError(f"{flag(option.name)} must be a finite number.")
@@ -95,7 +96,8 @@ def _as_typed(option: Option, value: Any) -> Any:
 
 def _in_plain_words(error: str) -> str:
     for pattern, words in [
-        (r"`str` matching regex .*", "a colour such as #1d5fa8"),
+        (r"`str` matching regex '\^#.*", "a colour such as #1d5fa8"),
+        (r"`str` matching regex .*", "a language's code, such as de or pt-BR"),
         (r"`float[^`]*`", "a number"),
         (r"`int[^`]*`", "a whole number"),
         (r"`str[^`]*`", "text"),

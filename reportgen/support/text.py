@@ -2,9 +2,8 @@
 
 import re
 
-# Control characters, line separators, direction overrides, surrogates, non-characters, and U+E000, which the
-# templates use as a separator.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\ue000\ufffe\uffff]")
+# Control characters, line separators, direction overrides, surrogates and non-characters.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def visible(text: str) -> str:

@@ -1,0 +1,110 @@
+"""All that the command does to its own process, which a library must not. Each part gives its reason.
+
+Gains were measured on two cores, on a file of 20,000 rows.
+"""
+
+import io
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any, TextIO
+
+from reportgen.errors import MachineError, ReportgenError
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
+
+def prepare() -> None:
+    _reopen_closed_streams()
+    # numpy would start a thread for each core, for matrix products that we do not have.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Being told to stop unwinds like Ctrl-C, so that temporary and half-written files are removed.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def _reopen_closed_streams() -> None:
+    """On the null device. Otherwise the next file that we open would take a closed stream's place."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode, errors="backslashreplace"))
+
+
+def say(lines: Sequence[str]) -> None:
+    """A reader that has left, such as `head`, is no failure. A full disk is."""
+    try:
+        _write(sys.stdout, lines)
+    except BrokenPipeError:
+        pass
+    except OSError as error:
+        raise MachineError(f"Cannot write to standard output: {error.strerror}.") from None
+
+
+def complain(lines: Sequence[str]) -> None:
+    with suppress(OSError):
+        _write(sys.stderr, lines)
+
+
+def _write(stream: TextIO, lines: Sequence[str]) -> None:
+    try:
+        stream.write("".join(f"{line}\n" for line in lines))
+        stream.flush()
+    except OSError:
+        # Python flushes once more as it exits, which would fail again and replace the exit code.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        raise
+
+
+@contextmanager
+def typesetter() -> Iterator[Callable[..., bytes]]:
+    """`typeset` in a second process, which loads WeasyPrint while this one reads and evaluates.
+
+    Enter it before any thread starts: a process with threads cannot safely fork.
+    """
+    import multiprocessing
+
+    context = multiprocessing.get_context("fork")
+    ours, theirs = context.Pipe()
+    child = context.Process(target=_serve, args=(theirs, ours), daemon=True)
+    child.start()
+    theirs.close()
+
+    def typeset(*arguments: Any) -> bytes:
+        try:
+            ours.send(arguments)
+            answer: bytes | Exception = ours.recv()
+        except (OSError, EOFError):
+            raise MachineError("The process that typesets the PDF was stopped. Check this machine's memory.") from None
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    try:
+        yield typeset
+    finally:
+        child.kill()
+        child.join()
+
+
+def _serve(connection: "Connection", parents_end: "Connection") -> None:
+    """Answers each request with the PDF or with the error, until the parent is gone."""
+    parents_end.close()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    from reportgen.writers import pdf
+
+    # Without Pango, WeasyPrint prints a banner, and `typeset` raises our own error again for the parent to report.
+    sys.stdout = io.StringIO()
+    with suppress(ReportgenError):
+        pdf.load_weasyprint()
+    with suppress(EOFError, ConnectionError):
+        while True:
+            arguments = connection.recv()
+            try:
+                connection.send(pdf.typeset(*arguments))
+            except Exception as error:
+                connection.send(error)

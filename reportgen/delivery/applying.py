@@ -1,0 +1,103 @@
+"""A saved rule and new scores -> the ranked list with its decisions."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from reportgen.analysis.applying import decisions_for
+from reportgen.errors import quoted
+from reportgen.evaluation.record import Evaluation
+from reportgen.reading.formats.arrow import from_numpy, from_texts
+from reportgen.reading.unlabelled import read_unlabelled
+from reportgen.settings.options import Options
+from reportgen.stats.arrays import Integers
+from reportgen.support import progress
+
+# In the order of the codes that `decisions_for` gives.
+DECISIONS = ("pass", "review", "act")
+ROWS_AT_A_TIME = 250_000
+
+
+@dataclass(frozen=True)
+class Decided:
+    """The list is put in order a part at a time, so that ten million rows are not held twice."""
+
+    # In the input's order.
+    cases: pa.Table
+    # The rows of `cases`, best first, and last those that could not be decided.
+    order: Integers
+    # `rank`, `decision` and, for many classes, `answer`, in the list's order. Empty where a row is undecided.
+    added: pa.Table
+    # The columns that tell cases apart, which stay text even where they look like numbers.
+    ids: list[str]
+    # How many rows got each decision.
+    summary: str
+    warnings: list[str]
+
+    def part(self, start: int) -> pa.Table:
+        cases = self.cases.take(from_numpy(self.order[start : start + ROWS_AT_A_TIME]))
+        added = self.added.slice(start, ROWS_AT_A_TIME)
+        return pa.Table.from_arrays([*cases.columns, *added.columns], [*cases.column_names, *added.column_names])
+
+    def starts(self) -> range:
+        return range(0, max(len(self.order), 1), ROWS_AT_A_TIME)
+
+
+def decide(data: Any, evaluation: Evaluation, options: Options) -> Decided:
+    table, rows, decidable = read_unlabelled(data, evaluation, options)
+    progress.stage("Ranking the cases")
+    applied = decisions_for(rows, evaluation)
+    undecided = np.flatnonzero(~decidable)
+    decisions = applied.decision[applied.order]
+    added = {
+        "rank": _padded(np.arange(1, len(decisions) + 1), len(undecided)),
+        "decision": from_texts(list(DECISIONS)).take(_padded(decisions, len(undecided))),
+    }
+    if applied.answer is not None:
+        answers = _padded(applied.answer[applied.order], len(undecided))
+        added["answer"] = from_texts(evaluation.reading.classes).take(answers)
+    names = _making_room(table.column_names, added)
+    renamed = [(old, new) for old, new in zip(table.column_names, names, strict=True) if old != new]
+    counts = dict(zip(DECISIONS, np.bincount(decisions, minlength=len(DECISIONS)), strict=True))
+    return Decided(
+        cases=table.rename_columns(names),
+        order=np.concatenate([np.flatnonzero(decidable)[applied.order], undecided]),
+        added=pa.Table.from_arrays(list(added.values()), list(added)),
+        ids=[name for role in ("id", "group") for name in evaluation.reading.columns.get(role, [])],
+        summary=", ".join(f"{counts[name]:,} {name}" for name in reversed(DECISIONS)),
+        warnings=list(_warnings(len(undecided), applied.shift, renamed)),
+    )
+
+
+def _padded(values: Integers, empty: int) -> pa.Array:
+    numbers = from_numpy(values)
+    return pa.concat_arrays([numbers, pa.nulls(empty, numbers.type)])
+
+
+def _making_room(names: list[str], added: Collection[str]) -> list[str]:
+    """The input may be an earlier list. Spreadsheets and SQL take `Rank` for `rank`."""
+    taken = {name.casefold() for name in names}
+
+    def free(name: str) -> str:
+        return free(f"original_{name}") if name.casefold() in taken else name
+
+    return [free(name) if name.casefold() in added else name for name in names]
+
+
+def _warnings(undecided: int, shift: float | None, renamed: list[tuple[str, str]]) -> Iterator[str]:
+    if undecided:
+        rows = "1 row lacks" if undecided == 1 else f"{undecided:,} rows lack"
+        yield (
+            f"{rows} a score, or an amount or date that the rule needs. Such rows stand last, with no rank and "
+            "no decision."
+        )
+    if shift is not None:
+        yield (
+            f"The new scores are distributed very differently from the report's (PSI {shift:.2f}), so its figures may "
+            "not hold. Check that they come from the same model and the same kind of cases."
+        )
+    for old, new in renamed:
+        yield f"The input's own column {quoted(old)} is kept as {quoted(new)}."

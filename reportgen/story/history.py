@@ -1,0 +1,222 @@
+"""A model's history: whether the latest version is better than the one before, and then every version's figures."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple, get_args
+
+from msgspec.structs import replace
+
+from reportgen.settings.options import Settings
+from reportgen.stats.estimate import Estimate
+from reportgen.story.history_versions import Change, Flaw, Unusable, Version, change_between, data_sets
+from reportgen.story.messages import Message, Quantity, Text, keyed
+from reportgen.story.tables import Cell, ranged
+from reportgen.story.targets import target_text
+from reportgen.story.terms import form_of, metric, title
+
+# A longer table would take most of a minute to typeset. The charts and the HTML have every version.
+MOST_ON_PAPER = 40
+OF_THE_TEST = {"two-classes": ("auc",), "many-classes": ("accuracy", "balanced_accuracy", "macro_f1", "auc")}
+OF_THE_RULE = ("recall", "precision", "threshold", "gain")
+
+
+class Trend(NamedTuple):
+    title: Text
+    form: str
+    # Oldest first, for `History.names`. The line breaks before each of `breaks`.
+    estimates: list[Estimate]
+    breaks: list[int]
+
+
+class Entry(NamedTuple):
+    """A row of the table."""
+
+    name: str
+    # The test data, and then a figure for each trend.
+    cells: Sequence[Cell]
+    standing: Text
+    is_marked: bool
+    date: Text | None = None
+    remarks: Sequence[Text] = ()
+    on_paper: bool = True
+
+
+class History(NamedTuple):
+    model: str
+    # Of the latest intact version, for the page's look.
+    settings: Settings
+    headline: list[Text]
+    lead: list[Text]
+    notices: list[Text]
+    names: list[str]
+    trends: list[Trend]
+    # Latest first.
+    entries: list[Entry]
+    notes: list[Text]
+    # The versions whose reports can be trusted.
+    linked: list[str]
+
+    @property
+    def charted(self) -> list[Trend]:
+        return self.trends if len(self.linked) > 1 else []
+
+    @property
+    def paper_notes(self) -> list[Text]:
+        if len(self.entries) <= MOST_ON_PAPER:
+            return self.notes
+        return [Message("history_cut", shown=MOST_ON_PAPER, versions=len(self.entries)), *self.notes]
+
+
+def history_of(model: str, versions: Sequence[Version | Unusable]) -> History:
+    """`versions` are oldest first, and at least one is intact."""
+    intact = [version for version in versions if isinstance(version, Version)]
+    sets = data_sets(intact)
+    headline, lead = _opening(versions, intact, sets)
+    trends = list(_trends(versions, intact[-1], sets))
+    currencies = {version.digest.settings.currency for version in intact} - {None}
+    entries = [
+        _entry(version, _cells(trends, index), sets, name_currency=len(currencies) > 1)
+        for index, version in enumerate(versions)
+    ]
+    return History(
+        model=model,
+        settings=replace(intact[-1].digest.settings, currency=min(currencies) if len(currencies) == 1 else None),
+        headline=headline,
+        lead=lead,
+        notices=list(_notices(versions)),
+        names=[version.name for version in versions],
+        trends=trends,
+        entries=[entry._replace(on_paper=age < MOST_ON_PAPER) for age, entry in enumerate(reversed(entries))],
+        notes=_notes(intact, sets),
+        linked=[version.name for version in intact],
+    )
+
+
+def _opening(
+    versions: Sequence[Version | Unusable], intact: list[Version], sets: dict[str, int]
+) -> tuple[list[Text], list[Text]]:
+    latest, judged = versions[-1], intact[-1]
+    standing, reasons = _against_previous(intact, sets)
+    advice = Message("history_advice", action=keyed("action", judged.digest.verdict.action))
+    missed = [target_text(gate) for gate in judged.digest.gates if not gate.met]
+    details = [*reasons, Message("history_missed", targets=missed), advice] if missed else [*reasons, advice]
+    if isinstance(latest, Unusable):
+        before = Message("history_last_intact", version=judged.name)
+        return [keyed("history_latest", latest.flaw, version=latest.name)], [
+            before,
+            standing,
+            _targets(judged),
+            *details,
+        ]
+    if not judged.digest.gates:
+        return [standing], [*details, _targets(judged)]
+    return [standing, _targets(judged)], details
+
+
+def _against_previous(intact: list[Version], sets: dict[str, int]) -> tuple[Text, list[Text]]:
+    """A sentence that answers, and those that say why."""
+    if len(intact) == 1:
+        return Message("history_only", version=intact[0].name), []
+    old, new = intact[-2:]
+    pair = {"version": new.name, "previous": old.name}
+    not_comparable = Message("history_not_comparable", **pair)
+    for version in (new, old):
+        if version.digest.verdict.action in ("check", "more-data"):
+            verdict = keyed("verdict", version.digest.verdict.code)
+            return not_comparable, [Message("history_in_doubt", version=version.name, verdict=verdict)]
+    change = change_between(new, old)
+    if change is None:
+        return not_comparable, [Message("history_no_measure")]
+    figures = _figures(change, pair)
+    if sets[new.name] != sets[old.name]:
+        return not_comparable, [figures, Message("history_other_data")]
+    if change.lead.low is None:
+        return not_comparable, [figures, Message("history_no_range")]
+    reasons: list[Text] = [figures, Message("history_difference", lead=change.lead, form=form_of(change.measure))]
+    if change.standing == "unclear" and not change.paired:
+        reasons.append(Message("history_pair_them", **pair))
+    return keyed("history", change.standing, **pair), reasons
+
+
+def _figures(change: Change, pair: dict[str, str]) -> Message:
+    form = form_of(change.measure)
+    new, old = Quantity(change.new, form, (change.old,)), Quantity(change.old, form, (change.new,))
+    return Message("history_figures", measure=title(change.measure), new=new, old=old, **pair)
+
+
+def _targets(version: Version) -> Message:
+    gates = version.digest.gates
+    missed = sum(not gate.met for gate in gates)
+    if not gates:
+        return Message("history_no_targets")
+    if not missed:
+        return Message("history_met" if version.digest.passed else "history_blocked", targets=len(gates))
+    if len(gates) == 1:
+        return Message("history_missed_only")
+    return Message("history_missed_some", missed=missed, targets=len(gates))
+
+
+def _notices(versions: Sequence[Version | Unusable]) -> Iterator[Text]:
+    for flaw in get_args(Flaw):
+        if names := [each.name for each in versions if isinstance(each, Unusable) and each.flaw == flaw]:
+            yield keyed("history_notice", flaw, versions=names)
+
+
+def _trends(versions: Sequence[Version | Unusable], latest: Version, sets: dict[str, int]) -> Iterator[Trend]:
+    def breaks(comparable: Callable[[Version], object]) -> list[int]:
+        marks = [(index, comparable(each)) for index, each in enumerate(versions) if isinstance(each, Version)]
+        return [index for (_, before), (index, mark) in pairwise(marks) if mark != before]
+
+    tests = [each.test if isinstance(each, Version) else {} for each in versions]
+    rules = [each.rule if isinstance(each, Version) else {} for each in versions]
+    by_data = breaks(lambda version: sets[version.name])
+    own_breaks = {
+        "threshold": breaks(lambda version: version.scale),
+        "gain": breaks(lambda version: (sets[version.name], version.pricing)),
+    }
+    measures = dict.fromkeys(OF_THE_TEST[latest.digest.results.kind], tests) | dict.fromkeys(OF_THE_RULE, rules)
+    if latest.decision and latest.decision.rule == "predicted":
+        measures = {"balanced_accuracy": tests} | measures
+    for name, figures in measures.items():
+        estimates = [metric(each, name) for each in figures]
+        if any(estimate.value is not None for estimate in estimates):
+            form = "exact" if name == "threshold" else form_of(name)
+            yield Trend(title(name), form, estimates, own_breaks.get(name, by_data))
+
+
+def _cells(trends: list[Trend], index: int) -> list[Cell]:
+    return [ranged(trend.estimates[index], trend.form) for trend in trends]
+
+
+def _entry(version: Version | Unusable, figures: list[Cell], sets: dict[str, int], *, name_currency: bool) -> Entry:
+    if isinstance(version, Unusable):
+        return Entry(version.name, [Cell(), *figures], keyed("history_flaw", version.flaw), is_marked=True)
+    digest = version.digest
+    remarks: list[Text] = [
+        Message("history_target_met" if gate.met else "history_target_missed", target=target_text(gate))
+        for gate in digest.gates
+    ]
+    if name_currency and digest.settings.currency:
+        remarks.append(Message("history_currency", currency=digest.settings.currency))
+    if version.rule and version.decision and version.decision.ranked_by == "value":
+        remarks.append(Message("history_by_value"))
+    verdict = digest.verdict
+    data = Cell(Message("history_set", number=sets[version.name]), Quantity(metric(version.test, "rows"), "count"))
+    return Entry(
+        name=version.name,
+        cells=[data, *figures],
+        standing=keyed("action", verdict.action) if verdict.code == "usable" else keyed("verdict", verdict.code),
+        is_marked=not (verdict.recommends and digest.passed),
+        date=Message("history_date", day=version.created.date()),
+        remarks=remarks,
+    )
+
+
+def _notes(intact: list[Version], sets: dict[str, int]) -> list[Text]:
+    notes: list[Text] = [Message("history_as_page_one")]
+    if (count := len(set(sets.values()))) > 1:
+        notes.append(Message("history_sets", sets=count))
+    elif len(intact) > 1:
+        by_ids = all(version.digest.reading.cases_hash for version in intact)
+        notes.append(Message("history_same_ids" if by_ids else "history_same_sizes"))
+    return notes
