@@ -1,4 +1,4 @@
-"""Input -> Predictions -> Results -> findings and verdict -> Evaluation."""
+"""Input -> Predictions -> results -> findings and verdict -> Evaluation."""
 
 import os
 import platform
@@ -6,40 +6,49 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import numpy
 import pyarrow
+from msgspec.structs import replace
 
 from reportgen import __version__
-from reportgen.analysis.binary import binary_results
-from reportgen.analysis.goals import capacity_of, goal_of
-from reportgen.analysis.multiclass import multiclass_results
+from reportgen.analysis.checks import check_settings
+from reportgen.analysis.models import analyse
 from reportgen.errors import InputError
 from reportgen.evaluation.flat import flat_metrics
-from reportgen.evaluation.record import FORMAT, Evaluation, Source
+from reportgen.evaluation.record import FORMAT, METHODS, Evaluation, Source
+from reportgen.evaluation.saving import is_saved, read_saved
+from reportgen.judging.advice import advice_of
+from reportgen.judging.facts import Facts
 from reportgen.judging.findings import findings_of
-from reportgen.judging.gates import gates_of, parse_gate
-from reportgen.judging.verdict import advice_of, verdict_of
+from reportgen.judging.gates import gates_of, parse_accepted, parse_gate, passes, with_accepted
+from reportgen.judging.verdict import verdict_of
 from reportgen.reading.inputs import read_predictions
+from reportgen.settings.combining import as_kind
 from reportgen.settings.logo import logo_of
-from reportgen.settings.options import Options, Settings, as_kind
-from reportgen.support import progress
+from reportgen.settings.options import Options, Settings
 from reportgen.support.hashing import sha256_of
 from reportgen.support.text import visible
 
 
 def evaluation_of(data: Any, options: Options) -> Evaluation:
     _check_before_reading(options)
-    created, logo, model = _now(), logo_of(options.logo), model_source(options.model_file)
+    created, logo, sources = _now(), logo_of(options.logo), model_source(options.model_file)
+    saved_baseline = None
+    if isinstance(options.baseline, Path) and is_saved(options.baseline):
+        saved_baseline = read_saved(options.baseline)
+        sources |= _source("baseline", options.baseline)
+        options = replace(options, baseline=None)
     predictions = read_predictions(data, options)
-    reading = msgspec.structs.replace(predictions.reading, sources=predictions.reading.sources | model)
-    progress.stage("Sorting the scores")
-    results = (multiclass_results if reading.positive is None else binary_results)(predictions, options)
-    findings = findings_of(results, reading)
-    gates = gates_of(options.require, flat_metrics(results, reading)) if options.require else []
-    verdict = verdict_of(results, findings, gates, options)
+    settings = as_kind(Settings, options)
+    reading = replace(predictions.reading, sources=predictions.reading.sources | sources)
+    models, league, comparison = analyse(predictions, settings, saved_baseline)
+    facts = Facts(settings, reading, models, comparison)
+    findings = with_accepted(findings_of(facts), settings.accept)
+    gates = gates_of(settings.require, flat_metrics(facts)) if settings.require else []
+    verdict = verdict_of(facts, findings, gates)
     return Evaluation(
         format=FORMAT,
+        methods=METHODS,
         created=created,
         versions={
             "reportgen": __version__,
@@ -47,22 +56,24 @@ def evaluation_of(data: Any, options: Options) -> Evaluation:
             "numpy": numpy.__version__,
             "pyarrow": pyarrow.__version__,
         },
-        settings=as_kind(Settings, options),
+        settings=settings,
         reading=reading,
-        results=results,
+        models=models,
         findings=findings,
         verdict=verdict,
-        advice=advice_of(results, verdict),
+        advice=advice_of(facts, verdict.purpose),
         gates=gates,
+        passed=passes(gates, findings),
+        league=league,
+        comparison=comparison,
         logo=logo,
     )
 
 
 def _check_before_reading(options: Options) -> None:
     """A slip in an option should not cost the wait for a large file."""
-    goal_of(options)
-    if options.capacity is not None:
-        capacity_of(options.capacity, 1)
+    check_settings(options)
+    parse_accepted(options.accept)
     for requirement in options.require:
         parse_gate(requirement)
 
@@ -76,7 +87,11 @@ def _now() -> datetime:
 
 
 def model_source(path: Path | None) -> dict[str, Source]:
+    return _source("model", path) if path else {}
+
+
+def _source(role: str, path: Path) -> dict[str, Source]:
     try:
-        return {"model": Source(visible(path.name), sha256_of(path))} if path else {}
+        return {role: Source(visible(path.name), sha256_of(path))}
     except OSError as error:
-        raise InputError(f"Cannot read the model file {path}: {error.strerror}.") from None
+        raise InputError(f"Cannot read the {role} file {path}: {error.strerror}.") from None

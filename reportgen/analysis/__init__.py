@@ -1,1 +1,1 @@
-"""Predictions and settings -> the numbers of an Evaluation."""
+"""Predictions -> each model's results, and how the models compare."""

@@ -1,54 +1,37 @@
-"""Every figure of one set of binary rows at one threshold."""
+"""The figures of one set of scores that need no threshold."""
 
-from msgspec.structs import replace
+from collections.abc import Iterable
 
-from reportgen.analysis.bench import Bench
-from reportgen.evaluation.results import Estimate, Metrics, Sample
-from reportgen.stats.benefit import net_benefit
-from reportgen.stats.capture import CURVE_POINTS, DECILES, curve_of, depth_at
-from reportgen.stats.logistic import FIT_METRICS, logistic_fits
-from reportgen.stats.losses import LOSS_METRICS, brier_parts, losses
-from reportgen.stats.measuring import Basis
-from reportgen.stats.ranking import RANKING_METRICS, ranking_metrics
-from reportgen.stats.sweep import Sweep
+from reportgen.analysis.ranking import Ranking
+from reportgen.stats.catalogue import METRICS, Metric
+from reportgen.stats.cells import Cells
+from reportgen.stats.estimate import Estimate, Metrics
+from reportgen.stats.formulas import net_benefit, why_undefined
 
-CAPTURE_METRICS = tuple(f"{name}_at_{percent}" for name in ("capture", "lift") for percent in DECILES)
-PROBABILITY_METRICS = (*LOSS_METRICS, *FIT_METRICS, "net_benefit")
-MONEY_METRICS = ("cost", "gain", "gain_over_everyone")
+IN_BREAKDOWNS = [metric for metric in METRICS.values() if metric.in_breakdowns]
 
 
-def sample_of(sweep: Sweep, rows: float, threshold: float, *, has_scores: bool, probabilities: bool) -> Sample:
-    stop = sweep.stop_at(threshold)
-    metrics = {"rows": Estimate(rows), "threshold": Estimate(threshold)} | Basis().measure(sweep.tally(stop))
-    if not has_scores:
-        undefined = ("threshold", *RANKING_METRICS, *CAPTURE_METRICS, *PROBABILITY_METRICS)
-        return Sample(metrics | dict.fromkeys(undefined, Estimate(reason="no-scores")))
-    metrics |= ranking_metrics(sweep) | capture_metrics(sweep)
-    if probabilities:
-        metrics |= losses(sweep) | logistic_fits(sweep)
-        metrics |= brier_parts(sweep, metrics["brier"].number)
-        in_range = 0 <= threshold < 1
-        metrics["net_benefit"] = (
-            Estimate(float(net_benefit(sweep.cells(stop), threshold)))
-            if in_range
-            else Estimate(reason="threshold-out-of-range")
-        )
-    else:
-        metrics |= dict.fromkeys(PROBABILITY_METRICS, Estimate(reason="not-probabilities"))
-    return Sample(metrics, curve_of(sweep, CURVE_POINTS) if sweep.has_both_classes else None)
+def score_metrics(
+    ranking: Ranking, *, has_scores: bool, probabilities: bool, wanted: Iterable[Metric] = METRICS.values()
+) -> Metrics:
+    sweep = ranking.sweep
+
+    def estimate(metric: Metric) -> Estimate:
+        if not has_scores:
+            return Estimate(reason="no-scores")
+        if metric.of_probabilities:
+            return metric.of_probabilities(ranking.scores) if probabilities else Estimate(reason="not-probabilities")
+        assert metric.of_ranking
+        if not sweep.positives or (metric.needs_negatives and not sweep.negatives):
+            return Estimate(reason=why_undefined(sweep.cells(0)))
+        return metric.of_ranking(ranking.scores)
+
+    return {metric.name: estimate(metric) for metric in wanted if metric.of_ranking or metric.of_probabilities}
 
 
-def priced_sample(bench: Bench, rows: float, threshold: float) -> Sample:
-    sample = sample_of(bench.sweep, rows, threshold, has_scores=bench.has_scores, probabilities=bench.probabilities)
-    priced = bench.point(threshold).metrics
-    return replace(
-        sample, metrics=sample.metrics | {name: priced.get(name, Estimate(reason="no-costs")) for name in MONEY_METRICS}
-    )
-
-
-def capture_metrics(sweep: Sweep) -> Metrics:
-    if not sweep.positives:
-        return dict.fromkeys(CAPTURE_METRICS, Estimate(reason="no-positives"))
-    depths = [depth_at(sweep, percent / 100) for percent in DECILES]
-    values = [depth.recall for depth in depths] + [depth.lift for depth in depths]
-    return {name: Estimate(value) for name, value in zip(CAPTURE_METRICS, values, strict=True)}
+def net_benefit_at(cells: Cells, threshold: Estimate, *, probabilities: bool) -> Estimate:
+    if threshold.value is None or not probabilities:
+        return Estimate(reason=threshold.reason or "not-probabilities")
+    if not 0 <= threshold.value < 1:
+        return Estimate(reason="threshold-out-of-range")
+    return Estimate(float(net_benefit(cells, threshold.value)))

@@ -135,7 +135,7 @@ class OperatingPoints(Record, frozen=True):
     # With a capacity for each period, these are capacities: cases, or shares, per period.
     thresholds: list[float]
     chosen: int
-    # By goal of `optima`; also `top-of-list` and `assured`.
+    # By goal of `optima`; also `top-of-list`, `assured`, `filled` and `review`.
     named: dict[str, int]
     # As counted in the test data. The last entries are the positives and the negatives.
     tp: list[float]

@@ -1,64 +1,87 @@
 """An evaluation's numbers as one flat mapping, under the names that users and gates know."""
 
 from collections.abc import Iterator
+from typing import Protocol
 
 from reportgen.evaluation.record import Reading
-from reportgen.evaluation.results import Estimate, Metrics, Results
-from reportgen.stats.capture import DECILES
-from reportgen.stats.measuring import COUNTS, RATES
-
-PREFIXES = ("train", "baseline", "expected", "production", "class", "segment")
-_OTHER_NAMES = """rows rows_skipped threshold auc auc_se gini average_precision ks brier log_loss calibration_intercept
-    calibration_slope brier_miscalibration brier_discrimination brier_uncertainty net_benefit cost gain
-    gain_over_everyone classes macro_f1 macro_recall macro_precision macro_auc weighted_f1 weighted_recall
-    weighted_precision weighted_auc auc_difference auc_difference_p gain_difference psi"""
-KNOWN_NAMES = (
-    *(metric.name for metric in RATES),
-    *COUNTS,
-    *_OTHER_NAMES.split(),
-    *(
-        name.format(percent)
-        for name in ("capture_at_{}", "lift_at_{}", "capture_at_{}_difference")
-        for percent in DECILES
-    ),
-)
-_WHOLE = {*COUNTS, "rows", "rows_skipped", "classes"}
-_WITH_INTERVAL = {
-    *(metric.name for metric in RATES),
-    "auc",
-    "gini",
-    "average_precision",
-    "auc_difference",
-    "brier",
-    "log_loss",
-}
+from reportgen.evaluation.results import ANSWERED, Comparison, ManyClasses, Model, TwoClasses
+from reportgen.stats.catalogue import METRICS
+from reportgen.stats.estimate import Estimate, Metrics
 
 
-def flat_metrics(results: Results, reading: Reading) -> dict[str, float | None]:
+class Figures(Protocol):
+    """An evaluation, or the part of one that comes before judging."""
+
+    @property
+    def reading(self) -> Reading: ...
+
+    @property
+    def models(self) -> list[Model]: ...
+
+    @property
+    def comparison(self) -> Comparison | None: ...
+
+
+def flat_metrics(figures: Figures) -> dict[str, float | None]:
     flat: dict[str, float | None] = {}
-    for prefix, metrics in _groups(results, reading):
+    for prefix, metrics in metric_groups(figures):
         for name, estimate in metrics.items():
-            value = estimate.value
-            flat[prefix + name] = int(value) if name in _WHOLE and value is not None and value == int(value) else value
-            if estimate.low is not None or name in _WITH_INTERVAL:
+            metric, value = METRICS.get(name), estimate.value
+            is_whole = metric is not None and metric.form == "count" and value is not None and value % 1 == 0
+            flat[prefix + name] = int(value or 0) if is_whole else value
+            if estimate.low is not None or (metric and metric.has_interval):
                 flat[f"{prefix}{name}_low"], flat[f"{prefix}{name}_high"] = estimate.low, estimate.high
     return flat
 
 
-def _groups(results: Results, reading: Reading) -> Iterator[tuple[str, Metrics]]:
-    metrics = results.test.metrics
-    yield "", {"rows": metrics["rows"], "rows_skipped": Estimate(sum(reading.skipped.values()))} | metrics
-    if results.baseline:
-        yield "", results.baseline.differences
-        yield "baseline/", results.baseline.sample.metrics
+def metric_groups(figures: Figures) -> Iterator[tuple[str, Metrics]]:
+    """Each prefix with its metrics. Bare names are the reported model's."""
+    reading, results = figures.reading, figures.models[0].results
+    counts = {
+        "rows_skipped": sum(reading.skipped.values()),
+        "groups": reading.groups,
+        "folds": reading.folds,
+        "repeats": reading.repeats,
+    }
+    sizes = {name: Estimate(count) for name, count in counts.items() if count is not None}
+    yield "", {"rows": results.test.metrics["rows"]} | sizes | results.test.metrics
+    if figures.comparison:
+        yield "", figures.comparison.differences
     if results.drift:
         yield "", {"psi": Estimate(results.drift.psi)}
+    candidates = [model for model in figures.models if model.role == "candidate"]
+    for model in figures.models:
+        if model.role == "baseline":
+            yield "baseline/", model.results.test.metrics
+        elif len(candidates) > 1:
+            yield f"model/{model.name}/", model.results.test.metrics
     if results.train:
         yield "train/", results.train.metrics
-    if results.binary and results.binary.decision.tuned_on:
-        yield "expected/", results.binary.decision.outlook
-    if results.binary and results.binary.decision.production:
-        yield "production/", results.binary.decision.production
-    if results.multiclass:
-        yield from ((f"class/{name}/", sample.metrics) for name, sample in results.multiclass.classes.items())
-    yield from ((f"segment/{segment.column}/{segment.value}/", segment.metrics) for segment in results.segments)
+    yield from _of_two_classes(results) if isinstance(results, TwoClasses) else _of_many_classes(results)
+    for segment in results.segments:
+        yield f"segment/{segment.column}/{segment.value}/", segment.metrics
+    for period in results.timeline.periods if results.timeline else []:
+        yield f"period/{period.name}/", period.metrics
+
+
+def _of_two_classes(results: TwoClasses) -> Iterator[tuple[str, Metrics]]:
+    decision = results.decision
+    if decision.tuned_on:
+        yield "expected/", decision.expected
+    if decision.production:
+        yield "production/", decision.production
+    if decision.money and (point := decision.money.by_score):
+        # Like the bare names, these are as counted, with the money for production.
+        yield "by_score/", {"threshold": Estimate(point.threshold)} | (point.counted or point.metrics)
+    if decision.rule == "default" and (point := results.top_of_list):
+        yield "top_of_list/", {"threshold": Estimate(point.threshold)} | point.metrics
+
+
+def _of_many_classes(results: ManyClasses) -> Iterator[tuple[str, Metrics]]:
+    decision = results.answering.decision if results.answering else None
+    if decision:
+        yield "", {"threshold": Estimate(decision.threshold)}
+    if decision and decision.tuned_on:
+        yield "expected/", {new: decision.expected[old] for old, new in ANSWERED.items()}
+    for name, sample in results.classes.items():
+        yield f"class/{name}/", sample.metrics

@@ -6,6 +6,9 @@ from msgspec import Struct
 
 from reportgen.stats.estimate import Estimate, Metrics, Series
 
+# The measure that tells a model from guessing: for scores, for two predicted classes, and for many.
+Skill = Literal["auc", "balanced_accuracy", "accuracy"]
+
 
 class Record(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     pass
@@ -94,7 +97,7 @@ class DecisionCurve(Record, frozen=True):
 class Gap(Record, frozen=True):
     """A segment's figure against the other segments'. The p-value is Holm-corrected.
 
-    For `prevalence`, `others` is the rate that the scores expect here, given how they do in the other segments.
+    For `prevalence`, `others` is the rate that the segment's own scores expect.
     """
 
     metric: str
@@ -121,7 +124,7 @@ class Trend(Record, frozen=True):
     """The latest period that can be judged, against the ones before it."""
 
     period: str
-    measure: Literal["auc", "balanced_accuracy", "accuracy"]
+    measure: Skill
     latest: Estimate
     earlier: float
     # One-sided: small where the latest is worse.
@@ -138,7 +141,7 @@ class Timeline(Record, frozen=True):
 class FoldSpread(Record, frozen=True):
     """One measure within each fold of a cross-validation, over all repeats; folds that lack a class are left out."""
 
-    measure: Literal["auc", "balanced_accuracy", "accuracy"]
+    measure: Skill
     # In rising order; past 100 folds, evenly thinned.
     values: list[float]
     mean: float | None

@@ -21,6 +21,11 @@ from reportgen.stats.estimate import Estimate, Metrics, Series, Values
 
 # What models are judged on. `tp` is the hits within a capacity.
 Criterion = Literal["gain", "tp", "auc", "balanced_accuracy", "accuracy"]
+# How a baseline's threshold was set: by the same decision, so as to flag as many, by `--baseline-threshold`, or as its
+# saved evaluation has it.
+ThresholdFrom = Literal["same-rule", "same-workload", "given", "saved"]
+# The metrics of a decision between two classes, as they are named for `Answering`.
+ANSWERED = {"flagged": "answered", "share_flagged": "share_answered", "precision": "answered_accuracy"}
 
 
 class Results(Record, frozen=True, kw_only=True, tag_field="kind"):
@@ -125,6 +130,4 @@ class Comparison(Record, frozen=True):
     lead: Estimate
     paired: bool
     differences: Metrics
-    # How the baseline's threshold was set: by the same decision, so as to flag as many, by `--baseline-threshold`,
-    # or as its saved evaluation has it.
-    threshold_from: Literal["same-rule", "same-workload", "given", "saved"] = "same-rule"
+    threshold_from: ThresholdFrom = "same-rule"

@@ -1,1 +1,1 @@
-"""Numbers -> findings, a verdict and advice. Judgement is data here; its words are templates."""
+"""Numbers -> findings, gates, a verdict and advice. Judgement is data here; its words are templates."""

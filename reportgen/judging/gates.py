@@ -1,22 +1,65 @@
-"""The owner's targets: `auc>=0.8`."""
+"""The owner's targets (`auc>=0.8`), the findings that they accept, and whether a model passes."""
 
 import math
 import operator
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from reportgen.errors import InputError, quoted, suggestion
-from reportgen.evaluation.flat import KNOWN_NAMES, PREFIXES
-from reportgen.evaluation.record import Gate
-from reportgen.stats.metrics import ALIASES, METRICS
-from reportgen.stats.thresholds import NOISE
+from msgspec.structs import replace
 
-_AT_MOST_ONE = {*METRICS, "gini", "ks", "average_precision", "share_flagged", "prevalence"}
+from reportgen.errors import InputError, quoted, suggestion
+from reportgen.evaluation.record import Finding, Gate
+from reportgen.evaluation.results import ANSWERED
+from reportgen.judging.verdict import BLOCKING
+from reportgen.stats.arrays import NOISE
+from reportgen.stats.catalogue import ALIASES, METRICS, Metric
+
 _RELATIONS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt, "==": operator.eq}
 _FORM = re.compile(
     r"\s*(.+?)\s*(>=|<=|==|>|<)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?)\s*(%?)\s*", re.IGNORECASE | re.DOTALL
 )
+LONGEST_REASON = 1000
+
+
+def _of_a_model(metric: Metric) -> bool:
+    computed = (
+        metric.at_threshold,
+        metric.of_ranking,
+        metric.of_probabilities,
+        metric.of_classes,
+        metric.of_class_scores,
+    )
+    return any(computed) or metric.name in ("rows", "classes", "threshold", "net_benefit")
+
+
+def _of_a_rule(metric: Metric) -> bool:
+    return metric.at_threshold is not None or metric.name == "threshold"
+
+
+def _of_a_part(metric: Metric) -> bool:
+    return bool(metric.at_threshold or metric.of_classes or metric.in_breakdowns) or metric.name == "rows"
+
+
+# Each prefix, and which metrics it has.
+PREFIXES: dict[str, Callable[[Metric], bool]] = {
+    "baseline": _of_a_model,
+    "model": _of_a_model,
+    "train": lambda metric: _of_a_model(metric) and not metric.costs,
+    "expected": lambda metric: metric.at_threshold is not None or metric.name in ANSWERED.values(),
+    "production": lambda metric: metric.at_threshold is not None or metric.name == "net_benefit",
+    "by_score": _of_a_rule,
+    "top_of_list": lambda metric: _of_a_rule(metric) and not metric.costs,
+    "class": lambda metric: (
+        bool(metric.at_threshold and not metric.costs)
+        or (metric.name.startswith(("capture_at", "lift_at")) and bool(metric.of_ranking))
+        or metric.name == "auc"
+    ),
+    "segment": _of_a_part,
+    "period": lambda metric: _of_a_part(metric) or metric.name == "threshold",
+}
+# Where a rule needs no correction, or there is no production to project to, the figure is the next one's.
+_FALLS_BACK_TO = {"expected/": "production/", "production/": ""}
 
 
 def parse_gate(text: str) -> tuple[str, Any, float]:
@@ -24,30 +67,68 @@ def parse_gate(text: str) -> tuple[str, Any, float]:
     form = _FORM.fullmatch(text if "/" in text else text.replace("≥", ">=").replace("≤", "<="))
     if not form or len(text) > 3000 or not math.isfinite(float(form[3])):
         raise InputError(f'--require needs a form such as "auc>=0.8", in quotes for the shell; not {quoted(text)}.')
-    path, slash, name = form[1].rpartition("/")
-    base, end = re.fullmatch(r"(.*?)(_low|_high|)", name.lower(), re.DOTALL).groups()  # type: ignore[union-attr]
-    base = (ALIASES | {"roc_auc": "auc", "auroc": "auc"}).get(base, base)
-    target = float(form[3]) / (100 if form[4] else 1)
-    if base not in KNOWN_NAMES:
-        raise InputError(f"--require: there is no metric {quoted(name)}. {suggestion(base, KNOWN_NAMES)}")
-    if slash and (prefix := path.partition("/")[0]) not in PREFIXES:
+    path, slash, written = form[1].rpartition("/")
+    end = next((end for end in ("_low", "_high") if written.lower().endswith(end)), "")
+    name = written.lower().removesuffix(end)
+    if (metric := METRICS.get(ALIASES.get(name, name))) is None:
+        raise InputError(f"--require: there is no metric {quoted(written)}. {suggestion(name, METRICS)}")
+    prefix = path.partition("/")[0]
+    if slash and prefix not in PREFIXES:
         raise InputError(f"--require: there is no prefix {quoted(prefix)}. {suggestion(prefix, PREFIXES)}")
-    if abs(target) > 1 and (
-        base in _AT_MOST_ONE or base.startswith(("capture_", "macro_", "weighted_", "auc", "brier"))
-    ):
+    if slash and not PREFIXES[prefix](metric):
         raise InputError(
-            f"--require: {base} is at most 1, so {form[3]} cannot be meant. For a percentage, write {form[3]}%."
+            f"--require: {metric.name} is not worked out under {prefix}/. `reportgen metrics` lists what is."
         )
-    return path + slash + base + end, form[2], target
+    if end and not (metric.has_interval or (metric.name == "flagged" and prefix in ("production", "expected"))):
+        raise InputError(f"--require: {metric.name} has no interval. Leave out the {end}.")
+    target = float(form[3]) / (100 if form[4] else 1)
+    if abs(target) > 1 and metric.at_most_one:
+        raise InputError(
+            f"--require: {metric.name} is at most 1, so {form[3]} cannot be meant. For a percentage, write {form[3]}%."
+        )
+    return path + slash + metric.name + end, form[2], target
 
 
-def gates_of(requirements: tuple[str, ...], metrics: Mapping[str, float | None]) -> list[Gate]:
+def _value_of(name: str, metrics: Mapping[str, float | None]) -> float | None:
+    for prefix, following in _FALLS_BACK_TO.items():
+        if name not in metrics and name.startswith(prefix):
+            name = following + name.removeprefix(prefix)
+    return metrics.get(name)
+
+
+def gates_of(requirements: Sequence[str], metrics: Mapping[str, float | None]) -> list[Gate]:
     gates = []
     for name, relation, target in map(parse_gate, requirements):
-        value = metrics.get(name)
+        value = _value_of(name, metrics)
         # 4 of 5 meets 0.8, whichever way the floating-point arithmetic fell.
         compared = target if value is not None and math.isclose(value, target, rel_tol=NOISE) else value
         gates.append(
             Gate(name, relation, target, value, compared is not None and _RELATIONS[relation](compared, target))
         )
     return gates
+
+
+def parse_accepted(texts: Sequence[str]) -> dict[str, str]:
+    """Each finding's code, with the reason for accepting it."""
+    reasons = {}
+    for text in texts:
+        code, _, reason = (part.strip() for part in text.partition("="))
+        if code.lower() not in BLOCKING:
+            raise InputError(
+                f"--accept needs the code of a critical finding, not {quoted(code)}. {suggestion(code, BLOCKING)}"
+            )
+        if not 0 < len(reason) <= LONGEST_REASON:
+            raise InputError(
+                f"--accept needs a reason of up to {LONGEST_REASON:,} characters, as in '{code}=why it is fine'."
+            )
+        reasons[code.lower()] = reason
+    return reasons
+
+
+def with_accepted(findings: Sequence[Finding], texts: Sequence[str]) -> list[Finding]:
+    reasons = parse_accepted(texts)
+    return [replace(finding, accepted=reasons.get(finding.code, finding.accepted)) for finding in findings]
+
+
+def passes(gates: Sequence[Gate], findings: Sequence[Finding]) -> bool:
+    return all(gate.met for gate in gates) and not any(finding.blocks for finding in findings)

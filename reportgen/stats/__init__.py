@@ -1,1 +1,1 @@
-"""Statistics on arrays. Knows nothing of files, settings or words."""
+"""The statistics, in numpy alone. Nothing here knows of files, settings or words."""

@@ -1,6 +1,8 @@
 """Array types, and the few array operations that the statistics share."""
 
-from typing import Any
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +14,13 @@ Booleans = NDArray[np.bool_]
 Numbers = Any
 
 SEED = 20_240_101
+# Values this close are equal but for floating-point noise.
+NOISE = 1e-12
+# Formulas run on this many entries at a time, so that their temporary arrays stay in the cache.
+BLOCK = 1 << 16
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def ratio(top: Numbers, bottom: Numbers) -> Numbers:
@@ -25,7 +34,8 @@ def plain(value: Numbers) -> float | None:
 
 
 def series(values: Numbers) -> list[float | None]:
-    return [value if finite else None for value, finite in zip(values.tolist(), np.isfinite(values), strict=True)]
+    pairs = zip(values.tolist(), np.isfinite(values).tolist(), strict=True)
+    return [value if finite else None for value, finite in pairs]
 
 
 def summable(values: Floats, rounding: Any = np.rint) -> Floats:
@@ -42,3 +52,25 @@ def running_total(values: Numbers) -> Floats:
     totals = np.zeros(len(values) + 1)
     np.cumsum(values, out=totals[1:])
     return totals
+
+
+def effective_size(total: Numbers, squares: Numbers) -> float:
+    """How many equally weighted cases would carry as much information (Kish)."""
+    return float(total * ratio(total, squares)) if squares > 0 else 0.0
+
+
+def spans(length: int) -> list[tuple[int, int]]:
+    return [(start, min(start + BLOCK, length)) for start in range(0, length, BLOCK)]
+
+
+def in_parallel(function: Callable[[Item], Result], items: Iterable[Item], rows: int) -> list[Result]:
+    """On two threads, where there are enough rows for numpy to spend its time outside the interpreter."""
+    if rows <= 4 * BLOCK:
+        return [function(item) for item in items]
+    with ThreadPoolExecutor(2) as pool:
+        return list(pool.map(function, items))
+
+
+def dot(first: Floats, second: Floats) -> float:
+    """Not by BLAS, whose own threads would fight ours, and whose sums depend on their number."""
+    return float(np.einsum("i,i", first, second))

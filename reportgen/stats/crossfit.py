@@ -1,54 +1,70 @@
 """What a tuned threshold can be expected to do on cases that it was not tuned on."""
 
+from collections.abc import Iterable
+from dataclasses import replace
+
 import numpy as np
 
-from reportgen.stats.arrays import SEED, Floats, ratio, running_total
-from reportgen.stats.metrics import Formula
-from reportgen.stats.sweep import Cells, Sweep, Tally
-from reportgen.stats.thresholds import best_stop
+from reportgen.stats.arrays import running_total
+from reportgen.stats.cells import Projection
+from reportgen.stats.distributions import boundary
+from reportgen.stats.formulas import Formula
+from reportgen.stats.sweep import OVER_POSITIVES, Sums, Sweep
+from reportgen.stats.thresholds import best_cut
 
-FOLDS = 10
-REPEATS = 5
-MOST_STOPS = 1500
+MOST_CUTS = 1500
 # The choice of threshold varies too. Without this factor, simulated coverage falls to 91%.
 VARIANCE_ALLOWANCE = 1.25
 
 
-def cross_fitted(sweep: Sweep, goal: Formula, chosen: int) -> Tally:
-    """Tune on nine tenths of the counts, count the remaining tenth, and add up. Averaged over several splits."""
-    stops = np.union1d(sweep.spread_stops(MOST_STOPS), [chosen])
-    coarse = sweep.merged(stops)
-    block = coarse.block()
-    generator = np.random.default_rng(SEED)
-    flagged = np.zeros(4)
-    for _ in range(REPEATS):
-        pos, pos_squares = _dealt(block.pos, block.pos_squares, generator)
-        neg, neg_squares = _dealt(block.neg, block.neg_squares, generator)
-        for fold in range(FOLDS):
-            tp, fp = (running_total(np.delete(side, fold, axis=0).sum(axis=0)) for side in (pos, neg))
+def cross_fitted(coarse: Sweep, deals: Iterable[Sums], goal: Formula, chosen: int) -> Sums:
+    """Tune on all folds but one, count that one, and add up. Averaged over the deals."""
+    counted = []
+    for deal in deals:
+        sums = dict.fromkeys(deal, 0.0)
+        for fold in range(len(deal["tp"])):
+            others = {name: running_total(np.delete(each, fold, axis=0).sum(axis=0)) for name, each in deal.items()}
+            tuning = replace(coarse, running=others)
             # Without both classes there is nothing to tune on, and the rule at hand is all there is.
-            tunable = tp[-1] > 0 and fp[-1] > 0
-            stop = _middle_of_gap(Sweep(coarse.scores, tp, fp, tp, fp), goal) if tunable else stops.searchsorted(chosen)
-            flagged += [side[fold, :stop].sum() for side in (pos, neg, pos_squares, neg_squares)]
-    tp, fp, tp_squares, fp_squares = np.minimum(
-        flagged / REPEATS, [sweep.positives, sweep.negatives, sweep.tp_squares[-1], sweep.fp_squares[-1]]
-    )
-    squares = Cells(tp_squares, fp_squares, sweep.tp_squares[-1] - tp_squares, sweep.fp_squares[-1] - fp_squares)
-    return Tally(sweep.completed(tp, fp), Cells(*(VARIANCE_ALLOWANCE * square for square in squares)))
-
-
-def _dealt(totals: Floats, squares: Floats, generator: np.random.Generator) -> tuple[Floats, Floats]:
-    """Each score's cases dealt at random into the folds, as whole cases of that score's typical weight."""
-    cases = np.maximum(np.rint(np.nan_to_num(totals * ratio(totals, squares), posinf=1)), 1).astype(np.int64)
-    dealt = generator.multinomial(cases, np.full(FOLDS, 1 / FOLDS)).T
-    return dealt * (totals / cases), dealt * (squares / cases)
+            cut = _middle_of_gap(tuning, goal) if tuning.has_both_classes else chosen
+            for name, each in deal.items():
+                sums[name] += each[fold, :cut].sum()
+        counted.append(sums)
+    return {name: min(float(np.mean([sums[name] for sums in counted])), coarse.totals[name]) for name in counted[0]}
 
 
 def _middle_of_gap(tuning: Sweep, goal: Formula) -> int:
     """A real threshold lies between two tuning scores, so left-out cases in that gap fall on either side."""
-    stop = best_stop(tuning, goal)
-    flagged = tuning.tp + tuning.fp
-    end = int(np.searchsorted(flagged, flagged[stop], "right")) - 1
-    if stop == 0 or end == tuning.last:
-        return stop and end
-    return tuning.stop_at(tuning.scores[stop - 1] / 2 + tuning.scores[end] / 2)
+    cut = best_cut(tuning, goal)
+    flagged = tuning.running["tp"] + tuning.running["fp"]
+    end = int(np.searchsorted(flagged, flagged[cut], "right")) - 1
+    if cut == 0 or end == tuning.last:
+        return cut and end
+    return tuning.cut_at(tuning.scores[cut - 1] / 2 + tuning.scores[end] / 2)
+
+
+def optimism(sweep: Sweep, sums: Sums, projection: Projection, measure: Formula, fair: float) -> float:
+    """How many hits must be taken for false alarms to bring a measure down to its cross-fitted value."""
+
+    def flatters(hits: float) -> bool:
+        return bool(measure(projection.apply(sweep.cells_of(without_hits(sweep, sums, projection, hits)))) > fair)
+
+    return boundary(0.0, _most_hits(sweep, sums, projection), flatters) if flatters(0.0) else 0.0
+
+
+def _most_hits(sweep: Sweep, sums: Sums, projection: Projection) -> float:
+    cells = projection.apply(sweep.cells_of(sums))
+    return float(min(cells.tp, cells.tn))
+
+
+def without_hits(sweep: Sweep, sums: Sums, projection: Projection, hits: float) -> Sums:
+    """As many cases flagged, of which this many fewer are hits. Weights and amounts move in proportion."""
+    cells = projection.apply(sweep.cells_of(sums))
+    hits = min(hits, _most_hits(sweep, sums, projection))
+    if hits <= 0:
+        return sums
+    lost, added = hits / cells.tp, hits / cells.tn
+    return {
+        name: value * (1 - lost) if name in OVER_POSITIVES else value + added * (sweep.totals[name] - value)
+        for name, value in sums.items()
+    }

@@ -2,41 +2,60 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from reportgen.evaluation.results import Gap
-from reportgen.stats.intervals import proportion_size, two_sided_p
+from reportgen.stats.distributions import lower_tail, two_sided_p
+from reportgen.stats.intervals import proportion_size
 from reportgen.stats.ranking import Auc
 
 # With fewer, the answer is "too few to tell".
 FEWEST_PER_CLASS = 10
 FEWEST_EXPECTED = 3
 
-Counted = tuple[float, float, float, float]
+
+class Counted(NamedTuple):
+    """A proportion, with its squared weights and the factor by which groups inflate its variance."""
+
+    successes: float
+    failures: float
+    success_squares: float
+    failure_squares: float
+    inflation: float = 1.0
 
 
-def auc_gap(own: Auc, others: Sequence[Auc]) -> Gap | None:
+class Tested(NamedTuple):
+    value: float
+    others: float
+    p_value: float
+
+
+def _testable(auc: Auc) -> bool:
+    return min(auc.sizes) >= FEWEST_PER_CLASS and not math.isnan(auc.effect.inflation)
+
+
+def auc_gap(own: Auc, others: Sequence[Auc]) -> Tested | None:
     """Against the mean AUC within the others: pooling them would credit their differing event rates."""
-    others = [other for other in others if min(other.sizes) >= FEWEST_PER_CLASS]
-    if min(own.sizes) < FEWEST_PER_CLASS or not others:
+    others = [other for other in others if _testable(other)]
+    if not _testable(own) or not others:
         return None
     weights = [math.prod(other.sizes) / sum(other.sizes) for other in others]
     shares = [weight / sum(weights) for weight in weights]
     mean = sum(share * other.value for share, other in zip(shares, others, strict=True))
     pooled = min(max((mean + own.value) / 2, 0.001), 0.999)
     variance = sum(
-        share**2 * max(auc.variance, auc.variance_if(pooled))
+        share**2 * max(auc.variance, auc.variance_if(pooled)) * auc.effect.inflation
         for share, auc in zip([1.0, *shares], [own, *others], strict=True)
     )
-    tail = two_sided_p((own.value - mean) / math.sqrt(variance)) / 2
-    return Gap("auc", own.value, mean, tail if own.value < mean else 1 - tail)
+    return Tested(own.value, mean, lower_tail((own.value - mean) / math.sqrt(variance)))
 
 
-def proportion_gap(metric: str, own: Counted, others: Counted) -> Gap | None:
-    """Two proportions, each as (successes, failures, and their squared weights), with a continuity correction."""
-    if not sum(own[:2]) or not sum(others[:2]):
+def proportion_gap(own: Counted, others: Counted) -> Tested | None:
+    """Two proportions, with a continuity correction."""
+    sides = (own, others)
+    if not all(side.successes + side.failures > 0 and side.inflation > 0 for side in sides):
         return None
-    sizes = [proportion_size(*side) for side in (own, others)]
-    shares = [side[0] / (side[0] + side[1]) for side in (own, others)]
+    sizes = [proportion_size(*side[:4]) / side.inflation for side in sides]
+    shares = [side.successes / (side.successes + side.failures) for side in sides]
     pooled = (shares[0] * sizes[0] + shares[1] * sizes[1]) / sum(sizes)
     if min(sizes) < FEWEST_PER_CLASS:
         return None
@@ -45,7 +64,7 @@ def proportion_gap(metric: str, own: Counted, others: Counted) -> Gap | None:
     p_value = two_sided_p(excess / math.sqrt(pooled * (1 - pooled) * inverse)) if excess else 1.0
     if min(sizes) * min(pooled, 1 - pooled) < FEWEST_EXPECTED:
         p_value = max(p_value, _poisson_p(sizes, shares, pooled))
-    return Gap(metric, float(shares[0]), float(shares[1]), p_value)
+    return Tested(float(shares[0]), float(shares[1]), p_value)
 
 
 def _poisson_p(sizes: list[float], shares: list[float], pooled: float) -> float:

@@ -1,33 +1,24 @@
-"""95% intervals, and the distributions behind them and behind the tests."""
+"""95% intervals. An `inflation` multiplies the variance; where it is NaN, no sound interval is known."""
 
 import math
-from collections.abc import Callable, Sequence
-from statistics import NormalDist
 
 import numpy as np
 
-from reportgen.evaluation.results import Estimate
-from reportgen.stats.arrays import SEED, Floats, Numbers, plain, ratio
-from reportgen.stats.sweep import effective_size
+from reportgen.stats.arrays import SEED, Floats, Numbers, effective_size, plain, ratio
+from reportgen.stats.distributions import Z, critical_value
+from reportgen.stats.estimate import Estimate
 
-Z = NormalDist().inv_cdf(0.975)
 DRAWS = 4000
+RESAMPLES = 1000
+# Only this many of the largest terms of a sum are resampled; the rest of it is as good as normal.
+RESAMPLED_TERMS = 300
 
 
-def logit(p: Numbers) -> Numbers:
-    return np.log(p / (1 - p))
-
-
-def expit(x: Numbers) -> Numbers:
-    with np.errstate(over="ignore"):
-        return 1 / (1 + np.exp(-x))
-
-
-def wilson(p: float, n: float) -> tuple[float, float]:
+def wilson(p: Numbers, n: Numbers, z: float = Z) -> tuple[Numbers, Numbers]:
     """Wilson (1927). The ends are exactly 0 and 1 where the proportion is."""
-    centre = (p + Z**2 / (2 * n)) / (1 + Z**2 / n)
-    half = Z * math.sqrt(p * (1 - p) / n + Z**2 / (4 * n**2)) / (1 + Z**2 / n)
-    return (0.0 if p == 0 else max(centre - half, 0.0)), (1.0 if p == 1 else min(centre + half, 1.0))
+    centre = (p + z**2 / (2 * n)) / (1 + z**2 / n)
+    half = z * np.sqrt(p * (1 - p) / n + z**2 / (4 * n**2)) / (1 + z**2 / n)
+    return np.maximum(centre - half, 0.0) * (p > 0), np.maximum(np.minimum(centre + half, 1.0), p == 1)
 
 
 def proportion_size(hits: float, misses: float, hit_squares: float, miss_squares: float) -> float:
@@ -41,9 +32,12 @@ def proportion_size(hits: float, misses: float, hit_squares: float, miss_squares
     return float(p * (1 - p) / variance) if variance > 0 and p < 1 else kish
 
 
-def proportion(hits: float, misses: float, hit_squares: float, miss_squares: float) -> Estimate:
-    p = float(hits / (hits + misses))
-    return Estimate(p, *wilson(p, max(proportion_size(hits, misses, hit_squares, miss_squares), 1e-9)))
+def proportion(hits: float, misses: float, hit_squares: float, miss_squares: float, inflation: float = 1) -> Estimate:
+    p = min(max(float(hits / (hits + misses)), 0.0), 1.0)
+    if math.isnan(inflation):
+        return Estimate(p)
+    low, high = wilson(p, max(proportion_size(hits, misses, hit_squares, miss_squares) / inflation, 1e-9))
+    return Estimate(p, float(low), float(high))
 
 
 def cell_draws(cells: Floats, squares: Floats, typical_weights: Floats, prior: Numbers = 0.5) -> Floats:
@@ -52,7 +46,7 @@ def cell_draws(cells: Floats, squares: Floats, typical_weights: Floats, prior: N
     A weighted cell counts as Σw ÷ its typical weight (Σw²/Σw) cases; an empty one takes `typical_weights`.
     """
     weight = np.nan_to_num(np.where((cells > 0) & (squares > 0), ratio(squares, cells), typical_weights))
-    shape = np.nan_to_num(ratio(cells, weight), posinf=0) + prior
+    shape = np.nan_to_num(ratio(np.maximum(cells, 0), weight), posinf=0) + prior
     return np.asarray(np.random.default_rng(SEED).gamma(shape[:, None], size=(len(cells), DRAWS)) * weight[:, None])
 
 
@@ -65,8 +59,8 @@ def from_draws(value: float, draws: Floats) -> Estimate:
     return Estimate(value, min(float(draws[tail]), value), max(float(draws[-1 - tail]), value))
 
 
-def normal(value: float, variance: float) -> Estimate:
-    half = Z * math.sqrt(variance) if variance >= 0 else math.nan
+def normal(value: float, variance: float, critical: float = Z) -> Estimate:
+    half = critical * math.sqrt(variance) if variance >= 0 else math.nan
     return Estimate(float(value), plain(value - half), plain(value + half))
 
 
@@ -81,29 +75,24 @@ def difference(first: Estimate, second: Estimate) -> Estimate:
     )
 
 
-def boundary(inside: float, outside: float, holds: Callable[[float], bool]) -> float:
-    """Where a condition that holds at `inside` stops holding, by bisection."""
-    for _ in range(50):
-        middle = (inside + outside) / 2
-        inside, outside = (middle, outside) if holds(middle) else (inside, middle)
-    return inside
+def bootstrap_t(terms: Floats, times: Floats | None, degrees: float) -> tuple[float, float]:
+    """How far below and above a skewed sum its interval reaches. `terms` are centred; each occurs `times` times.
 
-
-def two_sided_p(z: float) -> float:
-    return math.erfc(abs(z) / math.sqrt(2))
-
-
-def chi_square_p(statistic: float, degrees: int) -> float:
-    """The upper tail, from the finite series that whole degrees of freedom allow."""
-    half = min(statistic / 2, 700)
-    odd = degrees % 2
-    tail = two_sided_p(math.sqrt(2 * half)) if odd else 0.0
-    powers = (step + odd / 2 for step in range(degrees // 2))
-    return min(tail + sum(math.exp(-half) * half**power / math.gamma(power + 1) for power in powers), 1.0)
-
-
-def holm(p_values: Sequence[float]) -> list[float]:
-    order = np.argsort(p_values, kind="stable")
-    adjusted = np.empty(len(order))
-    adjusted[order] = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
-    return [min(float(p), 1.0) for p in adjusted]
+    Neither reach is less than the t interval's: a sample that lacks the rare large amounts cannot show their skew.
+    """
+    shares = terms * terms if times is None else terms * terms * times
+    variance = float(shares.sum())
+    if not variance > 0 or math.isnan(degrees):
+        return math.nan, math.nan
+    sizes = np.abs(terms)
+    least = np.partition(sizes, -RESAMPLED_TERMS - 1)[-RESAMPLED_TERMS - 1] if len(terms) > RESAMPLED_TERMS else 0
+    is_large = sizes > least
+    large, occurrence = np.unique(terms[is_large], return_inverse=True)
+    expected = np.bincount(occurrence, None if times is None else times[is_large], len(large))
+    rest = max(variance - float(expected @ large**2), 0)
+    generator = np.random.default_rng(SEED)
+    counts = generator.poisson(expected, size=(RESAMPLES, len(large)))
+    errors = (counts - expected) @ large + math.sqrt(rest) * generator.normal(size=RESAMPLES)
+    low, high = from_draws(0.0, ratio(errors, np.sqrt(counts @ large**2 + rest))).bounds
+    critical, error = critical_value(degrees), math.sqrt(variance)
+    return max(high, critical) * error, max(-low, critical) * error

@@ -1,67 +1,80 @@
-"""The calibration intercept and slope."""
+"""The regression of the outcome on logit(score), which gives the calibration intercept and slope (Cox 1958)."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.evaluation.results import Estimate, Metrics
-from reportgen.stats.arrays import Floats
-from reportgen.stats.calibration import pooled
-from reportgen.stats.intervals import expit, logit, normal
+from reportgen.stats.arrays import Floats, dot
+from reportgen.stats.distributions import expit, logit
+from reportgen.stats.losses import EPSILON
 from reportgen.stats.sweep import Block, Sweep
 
-FIT_METRICS = ("calibration_intercept", "calibration_slope")
-# A fit on this many pooled scores gives the exact fit its start, so that one step finishes it.
-ROUGH_STOPS = 20_000
+
+class Fit(NamedTuple):
+    """The first `len(inverse)` of (intercept, slope) were fitted, and `value` is the last of those."""
+
+    line: Floats
+    inverse: Floats
+    variance: float
+
+    @property
+    def value(self) -> float:
+        return float(self.line[len(self.inverse) - 1])
+
+    def chances(self, scores: Floats) -> Floats:
+        return np.asarray(expit(self.line[0] + self.line[1] * _clipped_logit(scores)))
+
+    def influence(self, block: Block) -> tuple[Floats, Floats]:
+        weights = np.append(self.inverse[-1], 0.0)
+        lever, fitted = weights[0] + weights[1] * _clipped_logit(block.scores), self.chances(block.scores)
+        return lever * (1 - fitted), -lever * fitted
 
 
-def logistic_fits(sweep: Sweep) -> Metrics:
-    """Outcome on logit(score): the intercept with the slope fixed at 1, and the slope (Cox 1958)."""
+def _clipped_logit(scores: Floats) -> Floats:
+    return np.asarray(logit(np.clip(scores, EPSILON, 1 - EPSILON)))
+
+
+def logistic_fit(sweep: Sweep, pooled: Sweep, *, with_slope: bool) -> Fit | None:
+    """Without the slope, that is fixed at 1. A fit on `pooled` scores gives the start, so that one step finishes it."""
     inner = _inner(sweep)
-    if not inner.last or inner.tp[-1] == inner.tp[0] or inner.fp[-1] == inner.fp[0]:
-        return dict.fromkeys(FIT_METRICS, Estimate(reason="no-fit"))
-    rough = _inner(pooled(sweep, ROUGH_STOPS)) if sweep.last > ROUGH_STOPS else inner
-    fits = {}
-    for name, free, start in zip(FIT_METRICS, (1, 2), ([0.0, 1.0], [0.0, 0.0]), strict=True):
-        fit = None if free == 2 and _separated(inner) else _newton(rough, np.array(start), free)
-        if fit and rough is not inner:
-            fit = _newton(inner, fit[0], free)
-        fits[name] = normal(fit[0][free - 1], fit[1]) if fit else Estimate(reason="no-fit")
-    return fits
+    tp, fp = inner.running["tp"], inner.running["fp"]
+    if not inner.last or tp[-1] == tp[0] or fp[-1] == fp[0] or (with_slope and _separated(inner)):
+        return None
+    free, start = (2, [0.0, 0.0]) if with_slope else (1, [0.0, 1.0])
+    fit = _newton(_inner(pooled), np.array(start), free)
+    return _newton(inner, fit.line, free) if fit and pooled.last < sweep.last else fit
 
 
 def _inner(sweep: Sweep) -> Sweep:
-    """Without the scores of exactly 0 and 1. The running totals keep their offset, so only blocks are valid."""
-    start, end = sweep.stop_at(1.0), sweep.stop_at(math.ulp(0.0))
-    tp, fp = sweep.tp[start : end + 1], sweep.fp[start : end + 1]
-    squares = (sweep.tp_squares[start : end + 1], sweep.fp_squares[start : end + 1]) if sweep.weighted else (tp, fp)
-    return Sweep(sweep.scores[start:end], tp, fp, *squares)
+    """Without the scores of exactly 0 and 1. The running sums keep their offset, so only blocks are valid."""
+    start, end = sweep.cuts_at([1.0, math.ulp(0.0)])
+    return Sweep(sweep.scores[start:end], {name: sums[start : end + 1] for name, sums in sweep.running.items()})
 
 
 def _separated(sweep: Sweep) -> bool:
     """Where the classes overlap in at most one score, no finite slope fits best."""
     (first_pos, last_pos), (first_neg, last_neg) = (
-        (np.searchsorted(side, side[0], "right"), np.searchsorted(side, side[-1])) for side in (sweep.tp, sweep.fp)
+        (np.searchsorted(side, side[0], "right"), np.searchsorted(side, side[-1]))
+        for side in (sweep.running["tp"], sweep.running["fp"])
     )
     return bool(last_pos <= first_neg or last_neg <= first_pos)
 
 
-def _newton(sweep: Sweep, line: Floats, free: int) -> tuple[Floats, float] | None:
-    """Fits the first `free` of (intercept, slope); also gives the last one's variance."""
-
-    def terms(block: Block) -> list[Floats]:
+def _newton(sweep: Sweep, line: Floats, free: int) -> Fit | None:
+    def terms(block: Block) -> list[float]:
         x = logit(block.scores)
         p = expit(line[0] + line[1] * x)
         fitted = (block.pos + block.neg) * p
-        residual, information = block.pos - fitted, fitted * (1 - p)
-        spreads = [information]
+        residual, spreads = block.pos - fitted, [fitted * (1 - p)]
         if sweep.weighted:
             spreads.append(block.pos_squares * (1 - p) ** 2 + block.neg_squares * p**2)
-        return [residual, residual * x, *(term for spread in spreads for term in (spread, spread * x, spread * x * x))]
+        moments = (each for spread in spreads for each in (spread.sum(), dot(spread, x), dot(spread * x, x)))
+        return [residual.sum(), dot(residual, x), *moments]
 
     reach, previous = 2.0, np.zeros(free)
-    for _ in range(200):
-        sums = sweep.sums(terms)
+    for _ in range(200 if sweep.last else 0):
+        sums = sweep.summed(terms)
         information, spread = (part[[[0, 1], [1, 2]]][:free, :free] for part in (sums[2:5], sums[-3:]))
         inverse = np.linalg.inv(information + 1e-12 * np.trace(information) * np.eye(free) + 1e-150 * np.eye(free))
         step = inverse @ sums[:free]
@@ -71,5 +84,5 @@ def _newton(sweep: Sweep, line: Floats, free: int) -> tuple[Floats, float] | Non
         previous = step * min(1.0, reach / max(size, 1e-300))
         line = line + np.append(previous, np.zeros(2 - free))
         if size < min(1e-4, reach):
-            return line, float((inverse @ spread @ inverse)[-1, -1])
+            return Fit(line, inverse, float((inverse @ spread @ inverse)[-1, -1]))
     return None

@@ -1,51 +1,23 @@
-"""The one primitive under every binary statistic: outcomes counted at each distinct score."""
+"""The one primitive under every statistic of two classes: running sums at each distinct score."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from reportgen.stats.arrays import Booleans, Floats, Integers, Numbers, ratio, running_total
+from reportgen.stats.arrays import Floats, Integers, Numbers, effective_size, in_parallel, ratio, spans
+from reportgen.stats.cells import Cells, CostKind, Payoff, Prices
 from reportgen.stats.hull import hull_corners
 
-# Formulas run on this many scores at a time, so that their temporary arrays stay small.
-BLOCK = 1 << 17
-
-
-class Cells(NamedTuple):
-    """A confusion matrix, or an array of them."""
-
-    tp: Numbers
-    fp: Numbers
-    fn: Numbers
-    tn: Numbers
-
-    @property
-    def positives(self) -> Numbers:
-        return self.tp + self.fn
-
-    @property
-    def negatives(self) -> Numbers:
-        return self.fp + self.tn
-
-    @property
-    def flagged(self) -> Numbers:
-        return self.tp + self.fp
-
-    @property
-    def total(self) -> Numbers:
-        return self.positives + self.negatives
-
-
-class Tally(NamedTuple):
-    """A confusion matrix with each cell's sum of squared weights, which is the count itself without weights."""
-
-    cells: Cells
-    squares: Cells
+# Sums over the flagged cases. There are always `tp` and `fp`; under sampling weights `tp_squares` and `fp_squares`;
+# with an amount per case, what was `won` and `spent` on the positives and `lost` on the negatives.
+Sums = dict[str, Numbers]
+OVER_POSITIVES = ("tp", "tp_squares", "won", "spent")
+_GOOD = ("tp", "won")
 
 
 class Block(NamedTuple):
@@ -62,25 +34,30 @@ class Block(NamedTuple):
 
 @dataclass(frozen=True)
 class Sweep:
-    """Stop `i` flags the `i` highest distinct scores; stop 0 flags nobody. `tp` and `fp` have an entry per stop."""
+    """Cut `i` flags the `i` highest distinct scores; cut 0 flags nobody. Each running sum has an entry per cut."""
 
     scores: Floats
-    tp: Floats
-    fp: Floats
-    tp_squares: Floats
-    fp_squares: Floats
+    # Plain counts are kept as integers, which halves a large sweep.
+    running: dict[str, NDArray[Any]]
+    # Where the amounts are the same for every case.
+    payoff: Payoff | None = None
+    cost_kind: CostKind | None = None
 
     @property
     def last(self) -> int:
         return len(self.scores)
 
+    @cached_property
+    def totals(self) -> Sums:
+        return {name: float(values[-1]) for name, values in self.running.items()}
+
     @property
     def positives(self) -> float:
-        return float(self.tp[-1])
+        return float(self.totals["tp"])
 
     @property
     def negatives(self) -> float:
-        return float(self.fp[-1])
+        return float(self.totals["fp"])
 
     @property
     def total(self) -> float:
@@ -88,127 +65,149 @@ class Sweep:
 
     @property
     def weighted(self) -> bool:
-        return self.tp_squares is not self.tp
+        return "tp_squares" in self.running
 
     @property
     def has_both_classes(self) -> bool:
         return self.positives > 0 and self.negatives > 0
 
     @property
+    def class_squares(self) -> tuple[float, float]:
+        """Each class's sum of squared weights, which without weights is its count."""
+        return self.totals.get("tp_squares", self.positives), self.totals.get("fp_squares", self.negatives)
+
+    @property
     def effective_sizes(self) -> tuple[float, float]:
-        """How many equally weighted positives and negatives would carry as much information (Kish)."""
-        return effective_size(self.positives, self.tp_squares[-1]), effective_size(self.negatives, self.fp_squares[-1])
+        positive, negative = self.class_squares
+        return effective_size(self.positives, positive), effective_size(self.negatives, negative)
 
     @cached_property
     def hull(self) -> Integers:
-        """The stops that are best for some pair of costs. Between them lie the pools of the isotonic fit."""
-        return hull_corners(self.tp, self.fp, self.spans())
+        """The cuts that are best for some pair of costs. Between them lie the pools of the isotonic fit."""
+        return hull_corners(self.running["tp"], self.running["fp"])
 
-    def cells(self, stop: Numbers) -> Cells:
-        return self.completed(self.tp[stop], self.fp[stop])
+    def sums(self, cut: Numbers) -> Sums:
+        return {name: values[cut].astype(np.float64, copy=False) for name, values in self.running.items()}
 
-    def completed(self, tp: Numbers, fp: Numbers) -> Cells:
-        return Cells(tp, fp, self.positives - tp, self.negatives - fp)
+    def best_of_runs(self, starts: Integers, ends: Integers) -> Sums:
+        """Sums that no cut in each run can beat: all that is good from its end, all that is bad from its start."""
+        return self.sums(starts) | {name: each for name, each in self.sums(ends).items() if name in _GOOD}
 
-    def tally(self, stop: int) -> Tally:
-        tp, fp = self.tp_squares, self.fp_squares
-        return Tally(self.cells(stop), Cells(tp[stop], fp[stop], tp[-1] - tp[stop], fp[-1] - fp[stop]))
+    def cells(self, cut: Numbers) -> Cells:
+        return self.cells_of(self.sums(cut))
 
-    def stop_at(self, threshold: float) -> int:
-        """The stop that flags every score at or above the threshold."""
-        return first_stop(self.last - 1, lambda index: self.scores[index] < threshold)
+    def cells_of(self, sums: Sums) -> Cells:
+        tp, fp = sums["tp"], sums["fp"]
+        cells = Cells(tp, fp, self.positives - tp, self.negatives - fp)
+        return cells._replace(prices=self._prices(sums, cells)) if self.cost_kind else cells
 
-    def stops_at(self, thresholds: Sequence[float] | Floats) -> Integers:
-        return np.array([self.stop_at(threshold) for threshold in thresholds], dtype=np.int64)
+    def squares_of(self, sums: Sums) -> Cells:
+        """Each cell's sum of squared weights."""
+        tp, fp = (sums["tp_squares"], sums["fp_squares"]) if self.weighted else (sums["tp"], sums["fp"])
+        positive, negative = self.class_squares
+        return Cells(tp, fp, max(positive - tp, 0), max(negative - fp, 0))
+
+    def _prices(self, sums: Sums, cells: Cells) -> Prices:
+        assert self.cost_kind
+        if payoff := self.payoff:
+            hit, alarm = payoff.hit, payoff.false_alarm
+            return Prices(payoff.kind, hit, alarm, hit, alarm, payoff.benefit, payoff.benefit)
+
+        def means(name: str, flagged: Numbers, unflagged: Numbers) -> tuple[Numbers, Numbers]:
+            inside = sums.get(name, 0.0)
+            outside = self.totals.get(name, 0.0) - inside
+            return inside / np.maximum(flagged, 1e-200), outside / np.maximum(unflagged, 1e-200) * (unflagged > 0)
+
+        caught, missed = means("won", cells.tp, cells.fn)
+        spent, unspent = means("spent", cells.tp, cells.fn)
+        lost, saved = means("lost", cells.fp, cells.tn)
+        return Prices(self.cost_kind, caught - spent, lost, missed - unspent, saved, caught, missed)
+
+    def cut_at(self, threshold: float) -> int:
+        """The cut that flags every score at or above the threshold."""
+        return int(self.cuts_at([threshold])[0])
+
+    def cuts_at(self, thresholds: Sequence[float] | Floats) -> Integers:
+        if self.last <= 4096:
+            return np.asarray(self.last - np.searchsorted(self.scores[::-1], thresholds))
+        # Searching the reversed scores would copy them.
+        return first_reaching(self.last, lambda cuts: self.scores[cuts] < np.asarray(thresholds), len(thresholds))
+
+    def cuts_reaching(self, name: str, amounts: Floats) -> Integers:
+        """The first cuts at which a running sum reaches these amounts."""
+        values = self.running[name]
+        wanted = amounts if values.dtype.kind == "f" else np.ceil(amounts).astype(values.dtype)
+        return np.minimum(np.searchsorted(values, wanted), self.last)
 
     def block(self, start: int = 0, end: int | None = None) -> Block:
         span = slice(start, None if end is None else end + 1)
-        tp, fp = self.tp[span], self.fp[span]
-        pos, neg = np.diff(tp), np.diff(fp)
-        squares = (np.diff(self.tp_squares[span]), np.diff(self.fp_squares[span])) if self.weighted else (pos, neg)
-        return Block(self.scores[start:end], pos, neg, *squares, tp[1:], fp[1:])
+        tp, fp = (self.running[name][span].astype(np.float64, copy=False) for name in ("tp", "fp"))
+        pos, neg = tp[1:] - tp[:-1], fp[1:] - fp[:-1]
+        if not self.weighted:
+            return Block(self.scores[start:end], pos, neg, pos, neg, tp[1:], fp[1:])
+        pos_squares, neg_squares = (np.diff(self.running[name][span]) for name in ("tp_squares", "fp_squares"))
+        return Block(self.scores[start:end], pos, neg, pos_squares, neg_squares, tp[1:], fp[1:])
 
-    def spans(self) -> Iterator[tuple[int, int]]:
-        return ((start, min(start + BLOCK, self.last)) for start in range(0, self.last, BLOCK))
+    def summed(self, terms: Callable[[Block], Sequence[float]]) -> Floats:
+        """The terms of all blocks added up, in a fixed order."""
+        blocks = in_parallel(lambda span: terms(self.block(*span)), spans(self.last), self.last)
+        return np.asarray(np.sum(blocks, axis=0))
 
-    def sums(self, terms: Callable[[Block], Sequence[Floats]]) -> Floats:
-        """Each term summed over all distinct scores, a block at a time, in a fixed order."""
-
-        def of(span: tuple[int, int]) -> list[float]:
-            return [float(term.sum()) for term in terms(self.block(*span))]
-
-        if self.last <= BLOCK:
-            return np.array(of((0, self.last)))
-        with ThreadPoolExecutor(2) as pool:
-            return np.asarray(np.sum(list(pool.map(of, self.spans())), axis=0))
-
-    def spread_stops(self, count: int) -> Integers:
-        """About `count` stops, even in both classes: between two of them a curve moves by under 2/count."""
+    def spread_cuts(self, count: int) -> Integers:
+        """About `count` cuts, even in both classes: between two of them a curve moves by under 2/count."""
         if self.last <= count:
             return np.arange(self.last + 1)
         shares = np.linspace(0, 1, count // 2 + 1)
-        by_positives = np.searchsorted(self.tp, shares * self.positives)
-        by_negatives = np.searchsorted(self.fp, shares * self.negatives)
+        by_positives = self.cuts_reaching("tp", shares * self.positives)
+        by_negatives = self.cuts_reaching("fp", shares * self.negatives)
         # With few positives there is room for the corner before each of them too.
         corners = np.maximum(by_positives - 1, 0) if self.effective_sizes[0] <= count // 4 else by_positives
-        return np.unique(np.concatenate([[0, self.last], by_positives, corners, by_negatives]))
+        return distinct(np.concatenate([[0, self.last], by_positives, corners, by_negatives]))
 
-    def merged(self, stops: Integers) -> "Sweep":
-        """The sweep with only these stops, each merged run taking its lowest score."""
-        tp, fp = self.tp[stops], self.fp[stops]
-        squares = (self.tp_squares[stops], self.fp_squares[stops]) if self.weighted else (tp, fp)
-        return Sweep(self.scores[stops[1:] - 1], tp, fp, *squares)
+    def merged(self, cuts: Integers) -> "Sweep":
+        """The sweep with only these cuts, each merged run taking its lowest score."""
+        return replace(self, scores=self.scores[cuts[1:] - 1], running=self.sums(cuts))
+
+    def pooled(self, cuts: Integers) -> "Sweep":
+        """As `merged`, but each run takes its mean score."""
+        coarse = self.merged(cuts)
+        if len(cuts) > self.last:
+            return coarse
+        tp, fp = self.running["tp"], self.running["fp"]
+        expected = np.zeros(len(cuts) - 1)
+        for start, end in spans(self.last):
+            cases = np.diff(tp[start : end + 1] + fp[start : end + 1])
+            first, last = np.searchsorted(cuts, start, "right") - 1, np.searchsorted(cuts, end)
+            starts = np.maximum(cuts[first:last] - start, 0)
+            expected[first:last] += np.add.reduceat(self.scores[start:end] * cases, starts)
+        means = np.nan_to_num(ratio(expected, np.diff(coarse.running["tp"] + coarse.running["fp"])))
+        return replace(coarse, scores=np.clip(means, coarse.scores, self.scores[cuts[:-1]]))
+
+    def reweighted(self, per_positive: float, per_negative: float) -> "Sweep":
+        """The counts, with each class under a sampling weight of its own."""
+        running = {}
+        for name, factor in (("tp", per_positive), ("fp", per_negative)):
+            running[name] = self.running[name] * factor
+            running[f"{name}_squares"] = self.running.get(f"{name}_squares", self.running[name]) * factor**2
+        return Sweep(self.scores, running)
 
 
-def effective_size(total: float, squares: float) -> float:
-    return float(total * ratio(total, squares)) if squares > 0 else 0.0
+def distinct(cuts: Integers) -> Integers:
+    """Sorted and each once. `np.unique` would import `numpy.ma` for it."""
+    ordered = np.sort(cuts)
+    return np.asarray(ordered[np.append(True, ordered[1:] != ordered[:-1])])
 
 
-def first_stop(last: int, reached: Callable[[int], bool]) -> int:
+def first_cut(last: int, reached: Callable[[int], bool]) -> int:
     """The first index up to `last` at which a condition that stays true holds; `last + 1` if it never does."""
     return bisect_left(range(last + 1), True, key=lambda index: bool(reached(index)))
 
 
-def build_sweep(
-    scores: Floats, positive: Booleans, weights: Floats | None = None, squares: Floats | None = None
-) -> Sweep:
-    """Weights are counts, unless their `squares` come too: then they are sampling weights."""
-    if weights is None:
-        return _count_rows(scores, positive)
-    order = np.argsort(scores)[::-1]
-    ranked, positive = scores[order], positive[order]
-    stops = _stops_between_ties(ranked)
-
-    def per_class(values: Floats) -> tuple[Floats, Floats]:
-        values = values[order]
-        return running_total(values * positive)[stops], running_total(values * ~positive)[stops]
-
-    totals = per_class(weights)
-    return Sweep(ranked[stops[:-1]] + 0.0, *totals, *(totals if squares is None else per_class(squares)))
-
-
-def _count_rows(scores: Floats, positive: Booleans) -> Sweep:
-    """Two plain sorts are several times as fast as one argsort, and need less memory."""
-    ranked = -scores
-    ranked.sort()
-    stops = _stops_between_ties(ranked)
-    flagged = stops.astype(np.float64)
-    if len(stops) <= len(ranked):
-        ranked = ranked[stops[:-1]]
-    del stops
-    ranked_positives = -scores[positive]
-    ranked_positives.sort()
-    tp = np.zeros(len(flagged))
-    for start in range(0, len(ranked), BLOCK):
-        run = ranked[start : start + BLOCK]
-        first, last = np.searchsorted(ranked_positives, run[0]), np.searchsorted(ranked_positives, run[-1], "right")
-        hits = np.bincount(np.searchsorted(run, ranked_positives[first:last]), minlength=len(run))
-        tp[start + 1 : start + 1 + len(run)] = first + hits.cumsum()
-    fp = np.subtract(flagged, tp, out=flagged)
-    return Sweep(np.subtract(0.0, ranked, out=ranked), tp, fp, tp, fp)
-
-
-def _stops_between_ties(ranked: Floats) -> Integers:
-    changes = np.ones(len(ranked) + 1, dtype=bool)
-    np.not_equal(ranked[1:], ranked[:-1], out=changes[1:-1])
-    return np.flatnonzero(changes)
+def first_reaching(length: int, reached: Callable[[Integers], Any], searches: int) -> Integers:
+    """`first_cut` for several conditions at once, over the indexes below `length`."""
+    low, high = np.zeros(searches, dtype=np.int64), np.full(searches, length)
+    for _ in range(length.bit_length()):
+        middle = (low + high) // 2
+        holds = reached(np.minimum(middle, length - 1)) | (middle == length)
+        low, high = np.where(holds, low, middle + 1), np.where(holds, middle, high)
+    return np.minimum(low, length)

@@ -1,0 +1,133 @@
+"""A saved rule on new cases, through the same rankings and capacities that the report used."""
+
+import math
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from reportgen.analysis.answering import with_top_class
+from reportgen.analysis.breakdowns.pooling import members_of
+from reportgen.analysis.deciding.capacity import Batches
+from reportgen.analysis.deciding.review import at_least_reviewed
+from reportgen.analysis.drift import stability
+from reportgen.analysis.payoffs import payoff_of
+from reportgen.analysis.ranking import CLASS_THRESHOLD, Ranking, by_score, by_value
+from reportgen.errors import InputError
+from reportgen.evaluation.record import Evaluation
+from reportgen.evaluation.results import ManyClasses, TwoClasses
+from reportgen.reading.predictions import Rows
+from reportgen.settings.capacity import limit_of
+from reportgen.stats.arrays import SEED, Booleans, Floats, Integers
+
+PASS, REVIEW, ACT = 0, 1, 2
+APPLICABLE = ("use", "trial", "switch", "keep")
+LARGE_SHIFT = 0.25
+ONE_EACH = (1.0, 1.0)
+
+
+class Applied(NamedTuple):
+    # The rows' indexes: those to act on first, then those to review, each from the top of the list.
+    order: Integers
+    decision: Integers
+    # The stability index of the new scores against the test's, where it is large.
+    shift: float | None
+    # For many classes: each row's predicted class, as an index; -1 where it is none.
+    answer: Integers | None = None
+
+
+def check_applicable(evaluation: Evaluation) -> None:
+    verdict = evaluation.verdict
+    if verdict.action not in APPLICABLE:
+        raise InputError(
+            f"The report ruled this rule out ({verdict.action}: {verdict.code}), so it is not applied. "
+            "Read its page one, settle that, and evaluate again."
+        )
+
+
+def decisions_for(rows: Rows, evaluation: Evaluation) -> Applied:
+    """Each row is one case."""
+    check_applicable(evaluation)
+    rows = replace(rows, count=None, weight=None, squares=None, groups=None, repeats=1)
+    results = evaluation.results
+    if isinstance(results, ManyClasses):
+        rows = with_top_class(rows)
+        key, decision, shift = _answers(rows, results)
+    else:
+        key, decision = _actions(replace(rows, outcome=np.zeros(len(rows.outcome), dtype=bool)), results, evaluation)
+        shift = _score_shift(rows, results)
+    order = np.argsort(-key, kind="stable")
+    answer = rows.predicted if isinstance(results, ManyClasses) else None
+    return Applied(order[np.argsort(-decision[order], kind="stable")], decision, shift, answer)
+
+
+def _answers(rows: Rows, results: ManyClasses) -> tuple[Floats, Integers, float | None]:
+    rule = results.answering.decision if results.answering else None
+    confidence = np.ones(len(rows.predicted)) if rows.confidence is None else rows.confidence
+    if rule and rows.confidence is None:
+        raise InputError("This rule answers only when sure, so the new file needs the model's confidence too.")
+    answered = (
+        confidence >= rule.threshold if rule and rule.threshold is not None else np.ones(len(confidence), dtype=bool)
+    )
+    tested = np.sum(results.matrix, axis=0)
+    predicted = np.bincount(rows.predicted[rows.predicted >= 0], minlength=len(tested))
+    return confidence, np.where(answered, ACT, REVIEW).astype(np.int8), _shift(tested, predicted, results)
+
+
+def _actions(rows: Rows, results: TwoClasses, evaluation: Evaluation) -> tuple[Floats, Integers]:
+    settings, rule = evaluation.settings, results.decision
+    payoff = payoff_of(settings, rows) if rule.ranked_by == "value" else None
+    if rule.ranked_by == "value" and payoff is None:
+        raise InputError("This rule ranks by expected value, so the new file needs each case's amount too.")
+    ranking = Ranking(rows, by_value(rows, payoff).key) if payoff else by_score(rows, settings)
+    if rule.capacity and settings.capacity:
+        limit = limit_of(settings.capacity)
+        batches = Batches(ranking, ONE_EACH, limit.per is not None)
+        paying = rule.money.best.threshold if rule.money and rule.capacity.filled else None
+        lowest = -math.inf if paying is None else ranking.sign * paying
+        chances = batches.joined(batches.selections(batches.allowed(limit), lowest)).flags()
+    else:
+        shown = results.top_of_list if evaluation.verdict.shows == "top-of-list" and results.top_of_list else rule
+        assert shown.threshold is not None
+        chances = ranking.key >= (CLASS_THRESHOLD if rows.score is None else ranking.sign * shown.threshold)
+    per_period = rule.capacity is not None and rule.capacity.per is not None
+    decision = np.where(_drawn(chances, rows, per_period), ACT, PASS).astype(np.int8)
+    if rule.review:
+        both = _drawn(at_least_reviewed(ranking, ONE_EACH, chances, settings)[0], rows, per_period)
+        decision[both & (decision == PASS)] = REVIEW
+    return ranking.key, decision
+
+
+def _drawn(chances: Any, rows: Rows, per_period: bool) -> Booleans:
+    """Of the rows that have only a chance, as many as those chances add up to. The lots are the same at every call."""
+    chosen: Booleans = chances >= 1
+    lots = np.random.default_rng(SEED).permutation(np.flatnonzero((chances > 0) & ~chosen))
+    draws = (
+        [lots[each] for each in members_of(rows.periods.codes[lots])]
+        if per_period and rows.periods and len(lots)
+        else [lots]
+    )
+    for members in draws:
+        chosen[members[: math.floor(chances[members].sum() + 1e-6)]] = True
+    return chosen
+
+
+def _score_shift(rows: Rows, results: TwoClasses) -> float | None:
+    prevalence, histogram = results.decision.expected["prevalence"].number, results.histogram
+    if rows.score is None or histogram is None:
+        share = results.decision.expected["share_flagged"].number
+        return (
+            None
+            if rows.score is not None
+            else _shift(np.array([1 - share, share]), np.bincount(rows.predicted, minlength=2), results)
+        )
+    tested = prevalence * np.array(histogram.positives) + (1 - prevalence) * np.array(histogram.negatives)
+    bins = np.searchsorted(histogram.edges[1:-1], rows.score, "right")
+    return _shift(tested, np.bincount(bins, minlength=len(tested)), results)
+
+
+def _shift(tested: Floats, new: Integers, results: TwoClasses | ManyClasses) -> float | None:
+    if not new.any():
+        return None
+    drift = stability([tested / tested.sum(), new / new.sum()], [results.test.metrics["rows"].number, float(new.sum())])
+    return drift.psi if drift.psi > max(LARGE_SHIFT, 2 * drift.noise) else None

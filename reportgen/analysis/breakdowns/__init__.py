@@ -1,0 +1,1 @@
+"""The same figures for parts of the test rows: segments, periods and folds."""

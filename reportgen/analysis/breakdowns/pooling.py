@@ -1,0 +1,106 @@
+"""Cuts the rows into parts that are large enough for no individual to show, even by subtraction from the total."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from reportgen.reading.predictions import Labels, Rows
+from reportgen.stats.arrays import Floats, Integers
+from reportgen.stats.thresholds import shortest_between
+
+FEWEST_ROWS = 10
+# A segment of this size keeps its name when it has to take in the leftover rows.
+NAMED_FROM = 50
+MOST_SEGMENTS = 100
+RANGES = 5
+MISSING, POOLED = "(missing)", "(others)"
+
+Part = tuple[str, Integers]
+
+
+def members_of(codes: Integers) -> list[Integers]:
+    """The rows of each code from 0 up."""
+    # Small integers are sorted in one pass.
+    order = np.argsort(codes.astype(np.min_scalar_type(int(codes.max()))), kind="stable").astype(np.int32)
+    return np.split(order, np.cumsum(np.bincount(codes))[:-1])
+
+
+def _sizes(codes: Integers, rows: Rows, length: int) -> Floats:
+    return np.bincount(codes, rows.count, length) / rows.repeats
+
+
+def segments_of(rows: Rows, column: str) -> list[Part]:
+    values = rows.segments[column]
+    labels = values if isinstance(values, Labels) else _ranges(values, rows.count)
+    names = [*labels.names, MISSING]
+    codes = np.where(labels.codes < 0, len(names) - 1, labels.codes.astype(np.int32))
+    sizes = _sizes(codes, rows, len(names))
+    kept = [int(code) for code in np.argsort(-sizes, kind="stable")[:MOST_SEGMENTS] if sizes[code] >= FEWEST_ROWS]
+    pool = POOLED
+    if 1e-9 < sizes.sum() - sizes[kept].sum() < FEWEST_ROWS:
+        if not kept:
+            return []
+        smallest = kept.pop()
+        pool = f"{names[smallest]} + {POOLED}" if sizes[smallest] >= NAMED_FROM else POOLED
+    kept.sort()
+    position = np.full(len(names), len(kept), dtype=np.uint8)
+    position[kept] = np.arange(len(kept))
+    titles = [*(names[code] for code in kept), pool]
+    # A real value may be spelled like one of our own names.
+    unique = [title + "*" * titles[:index].count(title) for index, title in enumerate(titles)]
+    return list(zip(unique, members_of(position[codes]), strict=False))
+
+
+def periods_of(rows: Rows) -> list[Part]:
+    """A period with too few rows joins its neighbours, as in `2026-08..2026-09`."""
+    assert rows.periods
+    codes, names = rows.periods
+    sizes = _sizes(codes, rows, len(names))
+    present = np.flatnonzero(sizes)
+    edges = runs_of_at_least(sizes[present], FEWEST_ROWS)
+    position, titles = np.zeros(len(names), dtype=np.int32), []
+    for index, (start, end) in enumerate(pairwise(edges)):
+        position[present[start:end]] = index
+        titles.append("..".join(dict.fromkeys([names[present[start]], names[present[end - 1]]])))
+    return list(zip(titles, members_of(position[codes]), strict=False))
+
+
+def runs_of_at_least(sizes: Floats, least: float) -> list[int]:
+    """The edges of runs of neighbours that each add up to this much. A short last run joins the one before it."""
+    edges, total = [0], 0.0
+    for index, size in enumerate(sizes.tolist(), 1):
+        total += size
+        if total >= least - 1e-9:
+            edges.append(index)
+            total = 0.0
+    return [*edges[:-1], len(sizes)] if len(edges) > 1 else edges
+
+
+def _ranges(values: Floats, counts: Floats | None) -> Labels:
+    """About equally filled, with edges that are short decimals."""
+    known = ~np.isnan(values)
+    if not known.any():
+        return Labels(np.full(len(values), -1), [])
+    distinct, sizes = np.unique(values[known], return_counts=True)
+    if counts is not None:
+        sizes = np.bincount(np.searchsorted(distinct, values[known]), counts[known])
+    running = np.cumsum(sizes)
+
+    def quantile(share: float) -> int:
+        return int(np.searchsorted(running, share * running[-1], "right"))
+
+    slack = 0.05 / RANGES
+    spans = [
+        (max(quantile(part / RANGES - slack) - 1, 0), max(quantile(part / RANGES + slack), 1))
+        for part in range(1, RANGES)
+    ]
+    edges = sorted(
+        {shortest_between(float(distinct[low]), float(distinct[high])) for low, high in spans if high < len(distinct)}
+    )
+    texts = [f"{edge:,.15g}" for edge in edges]
+    names = (
+        [f"< {texts[0]}", *(f"{low} to < {high}" for low, high in pairwise(texts)), f"≥ {texts[-1]}"]
+        if edges
+        else [POOLED]
+    )
+    return Labels(np.where(known, np.searchsorted(edges, values, "right"), -1), names)

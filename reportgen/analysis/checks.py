@@ -1,0 +1,49 @@
+"""Options that do not fit each other, or the kind of predictions."""
+
+from reportgen.analysis.deciding.goals import goal_of
+from reportgen.errors import InputError
+from reportgen.reading.predictions import Predictions
+from reportgen.settings.capacity import limit_of
+from reportgen.settings.options import AMOUNTS, Settings, flag
+
+_NEED_SCORES = ("threshold", "optimize", "min_recall", "min_precision", "capacity", "review_from", "review_capacity")
+_TWO_CLASSES_ONLY = (*_NEED_SCORES, *AMOUNTS, "cost_ratio", "prevalence", "population", "baseline_threshold", "rank_by")
+_MANY_CLASSES_ONLY = ("min_confidence", "min_accuracy")
+
+
+def check_settings(settings: Settings) -> None:
+    """What can be told before a large file is read."""
+    goal_of(settings)
+    acting = limit_of(settings.capacity) if settings.capacity else None
+    reviewing = limit_of(settings.review_capacity, "--review-capacity") if settings.review_capacity else None
+    if acting and acting.per and reviewing and reviewing.per != acting.per:
+        raise InputError(
+            f"Beside a capacity for each {acting.per}, write --review-capacity that way too: 200/{acting.per}."
+        )
+    if settings.rank_by == "value" and not settings.amount_columns:
+        raise InputError("--rank-by value needs an amount for each case. Name its column, as in --cost-fn amount.")
+    if settings.rank_by == "value" and settings.threshold is not None:
+        raise InputError("--threshold is a score, so it cannot be combined with --rank-by value. Pass one of them.")
+    if settings.threshold is not None and settings.review_from is not None:
+        side = "above" if settings.direction == "lower" else "below"
+        if (settings.threshold - settings.review_from) * (-1 if settings.direction == "lower" else 1) <= 0:
+            raise InputError(f"--review-from must lie {side} --threshold, or no case would be left to review.")
+
+
+def check_fit(predictions: Predictions, settings: Settings) -> None:
+    def first_given(names: tuple[str, ...]) -> str | None:
+        return next((flag(name) for name in names if getattr(settings, name) is not None), None)
+
+    if predictions.reading.positive is None:
+        if option := first_given(_TWO_CLASSES_ONLY) or ("--direction" if settings.direction == "lower" else None):
+            raise InputError(f"{option} applies to one class against the rest. Name that class with --positive.")
+        return
+    if option := first_given(_MANY_CLASSES_ONLY):
+        raise InputError(f"{option} applies to three or more classes. For two, use --threshold and --review-from.")
+    if any(model.test.score is None for model in predictions.candidates) and (option := first_given(_NEED_SCORES)):
+        raise InputError(f"{option} needs scores, and there are only predicted classes. Name them with --score.")
+    if settings.baseline_threshold is not None and predictions.baseline and predictions.baseline.test.score is None:
+        raise InputError("--baseline-threshold needs the baseline's scores. Name them with --baseline-score.")
+    per = limit_of(settings.review_capacity, "--review-capacity").per if settings.review_capacity else None
+    if per and per != predictions.reading.period:
+        raise InputError(f"--review-capacity is for each {per}. Pass --time, and --period {per}.")

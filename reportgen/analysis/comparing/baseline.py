@@ -1,0 +1,119 @@
+"""The reported model against the one in use."""
+
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from reportgen.analysis.comparing.differences import Difference
+from reportgen.errors import InputError, listed
+from reportgen.evaluation.parts import Sample
+from reportgen.evaluation.record import Evaluation, Reading
+from reportgen.evaluation.results import Comparison, Criterion, ManyClasses, Model, ThresholdFrom, TwoClasses
+from reportgen.settings.options import AMOUNTS, Settings
+from reportgen.stats.catalogue import COMPARED
+from reportgen.stats.distributions import Z, two_sided_p
+from reportgen.stats.estimate import Estimate, Metrics
+from reportgen.stats.intervals import difference
+
+_PRICING = (*AMOUNTS, "cost_ratio", "success_rate", "prevalence")
+_MONEY = ("gain", "gain_over_everyone", "cost")
+
+
+def comparison_of(
+    differences: Mapping[str, Difference], judged_on: Criterion, paired: bool, threshold_from: ThresholdFrom
+) -> Comparison:
+    metrics = {f"{name}_difference": differences[name].estimate for name in COMPARED if name in differences}
+    if "auc" in differences:
+        metrics["auc_difference_p"] = differences["auc"].p_value
+    return Comparison(judged_on, differences[judged_on].estimate, paired, metrics, threshold_from)
+
+
+def check_saved(saved: Evaluation, reading: Reading, settings: Settings) -> None:
+    theirs = saved.reading
+    if (theirs.positive is None) != (reading.positive is None) or (
+        reading.positive is None and not set(theirs.classes) & set(reading.classes)
+    ):
+        raise InputError(
+            f"The saved baseline is about other classes: {listed(theirs.classes)}. Pass one for the same task."
+        )
+    if theirs.positive != reading.positive and theirs.positive in reading.classes:
+        raise InputError(
+            f"The saved baseline looks for {listed([theirs.positive])}, and this run for {listed([reading.positive])}. "
+            "Pass the same --positive."
+        )
+    own_threshold = saved.results.decision.threshold if isinstance(saved.results, TwoClasses) else None
+    if settings.baseline_threshold not in (None, own_threshold):
+        raise InputError(
+            "A saved evaluation stays at the threshold that it was made with. "
+            "Leave out --baseline-threshold, or pass the baseline's predictions."
+        )
+
+
+def against_saved(
+    own: TwoClasses | ManyClasses, saved: Evaluation, settings: Settings, judged_on: Criterion
+) -> tuple[Model, Comparison]:
+    """Without its rows, a baseline keeps its own threshold, and its money counts only if it was priced alike."""
+    priced_alike = all(getattr(settings, name) == getattr(saved.settings, name) for name in _PRICING)
+    theirs = _restated(saved.results, own, priced_alike)
+    first, second = _comparable(own), _comparable(theirs)
+    differences = {
+        name: _from_intervals(first[name], second[name]) for name in COMPARED if name in first and name in second
+    }
+    if judged_on == "tp" or judged_on not in differences or differences[judged_on].estimate.value is None:
+        has_scores = differences["auc"].estimate.reason != "no-scores"
+        judged_on = "auc" if has_scores else "balanced_accuracy"
+    if isinstance(own, ManyClasses):
+        differences.pop("auc", None)
+    name = " ".join(filter(None, [saved.settings.model, saved.settings.model_version])) or saved.models[0].name
+    return Model(name, "baseline", theirs), comparison_of(differences, judged_on, False, "saved")
+
+
+def _comparable(results: TwoClasses | ManyClasses) -> Metrics:
+    """Hits are counts of different sets of cases, and so are left out."""
+    promised = results.decision.expected if isinstance(results, TwoClasses) else {}
+    return {name: estimate for name, estimate in (results.test.metrics | promised).items() if name != "tp"}
+
+
+def _from_intervals(first: Estimate, second: Estimate) -> Difference:
+    gap = difference(first, second)
+    low, high = gap.bounds
+    # The interval's half on the side of zero stands in for 1.96 standard errors.
+    reach = gap.number - low if gap.number > 0 else high - gap.number
+    return Difference(
+        gap, Estimate(two_sided_p(Z * gap.number / reach)) if reach > 0 else Estimate(reason=gap.reason or "too-few")
+    )
+
+
+def _restated(
+    theirs: TwoClasses | ManyClasses, own: TwoClasses | ManyClasses, priced_alike: bool
+) -> TwoClasses | ManyClasses:
+    """Only what a comparison shows, with the money for as many cases as this report has."""
+    if isinstance(theirs, ManyClasses):
+        return ManyClasses(
+            test=theirs.test,
+            rarer_cases=theirs.rarer_cases,
+            guessing=theirs.guessing,
+            classes={name: Sample(sample.metrics) for name, sample in theirs.classes.items()},
+            weakest=theirs.weakest,
+            sparse=theirs.sparse,
+            largest=theirs.largest,
+        )
+    assert isinstance(own, TwoClasses)
+    factor = own.decision.expected["cases"].number / theirs.decision.expected["cases"].number
+
+    def repriced(metrics: Metrics) -> Metrics:
+        return metrics | {
+            name: metrics[name].rescaled(factor) if priced_alike else Estimate(reason="no-costs")
+            for name in _MONEY
+            if name in metrics
+        }
+
+    return TwoClasses(
+        test=replace(theirs.test, metrics=repriced(theirs.test.metrics)),
+        rarer_cases=theirs.rarer_cases,
+        guessing=theirs.guessing,
+        scores=theirs.scores,
+        distinct_scores=theirs.distinct_scores,
+        decision=replace(theirs.decision, expected=repriced(theirs.decision.expected), money=None, production=None),
+        larger_class=theirs.larger_class,
+    )

@@ -1,0 +1,86 @@
+"""The difference between two models' figures, from how much each row moves each figure."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.analysis.ranking import sampling_of
+from reportgen.reading.predictions import Rows
+from reportgen.stats.arrays import Floats
+from reportgen.stats.crossfit import VARIANCE_ALLOWANCE
+from reportgen.stats.distributions import critical_value, two_sided_p
+from reportgen.stats.estimate import Estimate
+from reportgen.stats.intervals import difference, normal
+from reportgen.stats.sampling import Sampling
+from reportgen.stats.selection import fold_covariance, pair_variances
+
+
+class Figure(NamedTuple):
+    """Holds on to no sweep, so that many models' figures fit in memory."""
+
+    estimate: Estimate
+    influence: Callable[[], Floats]
+    # What was taken off it for a threshold tuned on the same rows; None where there was no such tuning.
+    optimism: float | None = None
+
+
+class Difference(NamedTuple):
+    estimate: Estimate
+    p_value: Estimate
+
+
+class SharedRows:
+    """The test rows that several models scored."""
+
+    def __init__(self, rows: Rows) -> None:
+        self._rows = rows
+        self.sampling: Sampling = sampling_of(rows)
+
+    def variances(self, figures: Sequence[Figure]) -> tuple[Floats, Floats]:
+        """Of each difference between two of the figures; and the figures' covariance."""
+        rows, influences = self._rows, [figure.influence() for figure in figures]
+        covariance = self.sampling.covariance(influences)
+        variances = pair_variances(covariance)
+        if rows.folds is not None:
+            by_fold = pair_variances(fold_covariance(influences, rows.folds, rows.mass, rows.repeats))
+            variances = np.maximum(variances, by_fold)
+        if any(figure.optimism is not None for figure in figures):
+            # Each correction is an estimate itself. Two models that flag alike must not differ by those alone.
+            corrections = np.array([figure.optimism or 0.0 for figure in figures])
+            variances = variances * VARIANCE_ALLOWANCE + (corrections[:, None] - corrections) ** 2
+        return variances, covariance
+
+    def paired(self, first: Figure, second: Figure, widening: float = 1.0) -> Difference:
+        if math.isnan(first.estimate.number - second.estimate.number):
+            return undefined(first.estimate, second.estimate)
+        variance = float(self.variances([first, second])[0][0, 1])
+        return tested(first.estimate, second.estimate, variance, self.sampling.degrees, widening)
+
+    def unpaired(self, first: Figure, other: "SharedRows", second: Figure, widening: float = 1.0) -> Difference:
+        if math.isnan(first.estimate.number - second.estimate.number):
+            return undefined(first.estimate, second.estimate)
+        variance = sum(
+            float(rows.sampling.covariance([figure.influence()])[0, 0])
+            * (1 if figure.optimism is None else VARIANCE_ALLOWANCE)
+            for rows, figure in ((self, first), (other, second))
+        )
+        degrees = float(np.minimum(self.sampling.degrees, other.sampling.degrees))
+        return tested(first.estimate, second.estimate, variance or math.nan, degrees, widening)
+
+
+def undefined(first: Estimate, second: Estimate) -> Difference:
+    nothing = Estimate(reason=first.reason or second.reason)
+    return Difference(nothing, nothing)
+
+
+def tested(first: Estimate, second: Estimate, variance: float, degrees: float, widening: float = 1.0) -> Difference:
+    gap = first.number - second.number
+    if variance > 0 and degrees > 0:
+        p_value = two_sided_p(gap / math.sqrt(variance), degrees)
+        return Difference(normal(gap, variance, critical_value(degrees) * widening), Estimate(p_value))
+    # The same influence on every row is a true zero. Otherwise the rows show nothing to take a variance from.
+    if variance == 0 and abs(gap) <= 1e-12 * abs(first.number):
+        return Difference(Estimate(0.0, 0.0, 0.0), Estimate(1.0))
+    return Difference(difference(first, second), Estimate(reason="too-few"))

@@ -1,0 +1,140 @@
+"""The figures on which models are compared, each with the influence of every row on it."""
+
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from reportgen.analysis.breakdowns.parts import ClassMatrix
+from reportgen.analysis.comparing.differences import Figure
+from reportgen.analysis.deciding.decision import Choice
+from reportgen.analysis.deciding.tuning import Tuning
+from reportgen.analysis.figures import centred, money_influence
+from reportgen.analysis.ranking import Ranking
+from reportgen.reading.predictions import Rows
+from reportgen.stats import formulas
+from reportgen.stats.arrays import Floats, Integers, ratio
+from reportgen.stats.capture import DECILES, Factors, cuts_within, filled_to, workload
+from reportgen.stats.catalogue import COMPARED, METRICS
+from reportgen.stats.cells import AS_COUNTED, Projection
+from reportgen.stats.class_measuring import class_gradient
+from reportgen.stats.estimate import Estimate, Metrics
+from reportgen.stats.formulas import Formula
+from reportgen.stats.ranking import auc_influence_by_row
+from reportgen.stats.sweep import Sweep, distinct
+
+# The slope of a curve at a cut is read over this share of the flagged cases on each side, and at least this many rows.
+WINDOW_SHARE, WINDOW_ROWS = 0.15, 15
+
+
+def _looked_up(table: Floats, kinds: Integers) -> Floats:
+    return np.asarray(table.astype(np.float32)[kinds])
+
+
+def _no_influence() -> Floats:
+    raise AssertionError("An undefined figure is not compared.")
+
+
+def _slope(sweep: Sweep, formula: Formula, flagged: float, projection: Projection, factors: Factors) -> float:
+    """What one more flagged case adds. Under a fixed workload, each flag also displaces that much."""
+    total = float(workload(sweep, sweep.last, factors))
+    reach = max(WINDOW_SHARE * flagged, WINDOW_ROWS * total / sum(sweep.effective_sizes))
+    ends = np.clip([flagged - reach, flagged + reach], flagged / 2, total)
+    before, after = formula(projection.apply(sweep.cells_of(filled_to(sweep, ends, factors))))
+    return float(np.nan_to_num(ratio(after - before, ends[1] - ends[0])))
+
+
+def ranking_figures(ranking: Ranking, metrics: Metrics, wanted: Collection[str]) -> dict[str, Figure]:
+    """The AUC, and capture by tenth."""
+    figures = {name: Figure(metrics[name], _no_influence) for name in wanted if METRICS[name].of_ranking}
+    if metrics["auc"].value is None:
+        return figures
+    if "auc" in figures:
+        influence = auc_influence_by_row(ranking.sweep, metrics["auc"].number, ranking.positions, ranking.rows.outcome)
+        figures["auc"] = Figure(metrics["auc"], lambda: influence)
+    if figures.keys() - {"auc"}:
+        figures |= {name: Figure(metrics[name], influence) for name, influence in _capture_influences(ranking).items()}
+    return figures
+
+
+def _capture_influences(ranking: Ranking) -> dict[str, Callable[[], Floats]]:
+    sweep = ranking.sweep
+    depths = np.array(DECILES) / 100 * sweep.total
+    within = cuts_within(sweep, depths)
+    cuts = distinct(np.minimum(np.concatenate([[0, sweep.last], within, within + 1]), sweep.last))
+    runs = sweep.merged(cuts).block()
+    kinds = (
+        np.repeat(np.arange(0, 2 * len(cuts) - 2, 2, dtype=np.uint8), np.diff(cuts))[ranking.positions]
+        + ~ranking.rows.outcome
+    )
+    influences: dict[str, Callable[[], Floats]] = {}
+    for percent, depth in zip(DECILES, depths.tolist(), strict=True):
+        flagged = np.clip(1 - (runs.tp + runs.fp - depth) / (runs.pos + runs.neg), 0, 1)
+        displaced = flagged * _slope(sweep, formulas.recall, depth, AS_COUNTED, (1.0, 1.0))
+        captured = flagged @ runs.pos / sweep.positives
+        table = np.column_stack([(flagged - captured) / sweep.positives - displaced, -displaced]).ravel()
+        table -= np.average(table, weights=np.column_stack([runs.pos, runs.neg]).ravel())
+        influences[f"capture_at_{percent}"] = partial(_looked_up, table, kinds)
+    return influences
+
+
+def decision_figures(tuning: Tuning, choice: Choice, metrics: Metrics, wanted: Collection[str]) -> dict[str, Figure]:
+    """Those of the matrix, as expected on new cases. `metrics` gives the net benefit, which is as counted."""
+    test, selection, promise = tuning.test, choice.selection, choice.decision.expected
+    cells, flags, payoff = test.sweep.cells_of(selection.sums), selection.flags(), test.payoff
+    is_fixed_workload = choice.decision.capacity is not None and choice.decision.capacity.filled is None
+
+    def figure(name: str, formula: Formula, estimate: Estimate, projection: Projection) -> Figure:
+        if estimate.value is None:
+            return Figure(estimate, _no_influence)
+        per_positive, per_negative = map(float, projection.factors(cells))
+        counted = projection.apply(cells)
+        slope = (
+            _slope(test.sweep, formula, float(counted.flagged), projection, (per_positive, per_negative))
+            if is_fixed_workload
+            else 0.0
+        )
+        by_cell = -slope * np.array([per_positive, per_negative, 0, 0])
+        amounts = None
+        if name == "gain" and payoff and payoff.per_case:
+            amounts = partial(money_influence, name, test.rows, payoff, flags, cells, projection)
+        else:
+            by_cell += formulas.gradient(lambda each: formula(projection.sized(cells.total).apply(each)), cells)
+        optimism = None if selection.optimism is None else float(formula(counted)) - estimate.value
+        return Figure(
+            estimate, partial(_by_cell, np.nan_to_num(by_cell), test.rows, flags, projection, amounts), optimism
+        )
+
+    figures = {
+        name: figure(name, METRICS[name].formula, promise[name], tuning.projection)
+        for name in wanted
+        if name in promise
+    }
+    if "net_benefit" in wanted:
+        at_threshold = partial(formulas.net_benefit, threshold=metrics["threshold"].number)
+        figures["net_benefit"] = figure("net_benefit", at_threshold, metrics["net_benefit"], AS_COUNTED)
+    return figures
+
+
+def _by_cell(
+    table: Floats, rows: Rows, flags: Any, projection: Projection, more: Callable[[], Floats] | None
+) -> Floats:
+    tp, fp, fn, tn = table.astype(np.float32)
+    influence = np.where(rows.outcome, tp - fn, fp - tn) * flags + np.where(rows.outcome, fn, tn)
+    return centred(influence, rows, projection) + (more() if more else 0)
+
+
+def class_figures(matrix: ClassMatrix, metrics: Metrics, wanted: Collection[str]) -> dict[str, Figure]:
+    counts, row_cells = matrix.counts, matrix.row_cells
+
+    def influence(name: str) -> Floats:
+        formula = METRICS[name].of_classes
+        assert formula
+        return _looked_up(class_gradient(formula, counts).ravel(), row_cells)
+
+    return {
+        name: Figure(metrics[name], partial(influence, name))
+        for name in COMPARED
+        if name in wanted and METRICS[name].of_classes
+    }

@@ -1,0 +1,47 @@
+"""Which of several candidates is best, and which cannot be told from it."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from reportgen.analysis.comparing.differences import Figure, SharedRows, tested, undefined
+from reportgen.evaluation.results import Criterion, League, Standing
+from reportgen.stats.arrays import Floats
+from reportgen.stats.selection import errors_of, flattery, pair_variances, widening_against
+
+
+def league_of(rows: SharedRows, figures: Mapping[str, Figure], judged_on: Criterion) -> League:
+    """Hsu's comparisons with the best: a model stays in the set unless another beats it, allowing for their number."""
+    if any(figure.estimate.value is None for figure in figures.values()):
+        unranked = [
+            Standing(name, each.estimate, undefined(each.estimate, each.estimate).estimate, True)
+            for name, each in figures.items()
+        ]
+        return League(judged_on, unranked, None)
+    names = sorted(figures, key=lambda name: -figures[name].estimate.number)
+    estimates = [figures[name].estimate for name in names]
+    variances, covariance = rows.variances([figures[name] for name in names])
+    is_known = bool(np.isfinite(covariance).all()) and rows.sampling.degrees > 0
+    errors = errors_of(covariance) if is_known else None
+    standings = []
+    for index, (name, estimate) in enumerate(zip(names, estimates, strict=True)):
+        widening = 1.0 if errors is None else widening_against(index, errors, pair_variances(covariance))
+        behind = tested(estimates[0], estimate, float(variances[0, index]), rows.sampling.degrees, widening).estimate
+        standings.append(Standing(name, estimate, behind, not behind.bounds[0] > 0))
+    values = np.array([estimate.number for estimate in estimates])
+    return League(judged_on, standings, None if errors is None else flattery(values, errors))
+
+
+def widening_for_winner(rows: SharedRows, candidates: list[Figure], baseline: Figure | None) -> float:
+    """The best of many beats a baseline by luck more often than one model does. None stands for an unpaired one."""
+    if len(candidates) < 2 or any(
+        math.isnan(each.estimate.number) for each in [*candidates, *filter(None, [baseline])]
+    ):
+        return 1.0
+    covariance: Floats = rows.variances([baseline or candidates[0], *candidates])[1]
+    if baseline is None:
+        covariance[0, 1:] = covariance[1:, 0] = 0
+    return (
+        widening_against(0, errors_of(covariance), pair_variances(covariance)) if np.isfinite(covariance).all() else 1.0
+    )

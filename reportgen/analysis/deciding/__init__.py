@@ -1,0 +1,1 @@
+"""Which cases to flag, and what can be expected of that."""

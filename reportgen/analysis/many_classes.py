@@ -1,0 +1,177 @@
+"""The results of one model that picks one of three or more classes."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from dataclasses import replace as changed
+from functools import cached_property
+
+import numpy as np
+from msgspec.structs import replace
+
+from reportgen.analysis.answering import answering_of, with_top_class
+from reportgen.analysis.breakdowns.folds import fold_spread
+from reportgen.analysis.breakdowns.parts import ClassMatrix, class_matrix
+from reportgen.analysis.breakdowns.periods import timeline_of
+from reportgen.analysis.breakdowns.segments import many_class_segments
+from reportgen.analysis.comparing.differences import Figure
+from reportgen.analysis.comparing.influences import class_figures
+from reportgen.analysis.curves import FEW_CURVE_POINTS, curve_of
+from reportgen.analysis.drift import stability
+from reportgen.analysis.ranking import Ranking, sampling_of
+from reportgen.analysis.samples import score_metrics
+from reportgen.evaluation.parts import Confusion, Sample
+from reportgen.evaluation.results import ManyClasses
+from reportgen.reading.predictions import ModelRows, Rows
+from reportgen.settings.options import Settings
+from reportgen.stats import multiclass
+from reportgen.stats.arrays import Floats, effective_size, in_parallel
+from reportgen.stats.capture import DECILES
+from reportgen.stats.catalogue import METRICS
+from reportgen.stats.cells import Cells
+from reportgen.stats.estimate import Estimate, Metrics
+from reportgen.stats.intervals import difference
+from reportgen.stats.measuring import Tally, measure
+from reportgen.stats.multiclass import ClassScores, class_cells
+
+MOST_CONFUSIONS = 10
+SPARSE_BELOW = 30
+_FOR_EACH_CLASS = [METRICS["auc"], *(METRICS[f"{name}_at_{n}"] for name in ("capture", "lift") for n in DECILES)]
+
+
+@dataclass(frozen=True)
+class ManyClassAnalysis:
+    model: ModelRows
+    settings: Settings
+    names: list[str]
+
+    @property
+    def rows(self) -> Rows:
+        return self.model.test
+
+    @cached_property
+    def _matrix(self) -> ClassMatrix:
+        return class_matrix(with_top_class(self.rows), len(self.names))
+
+    @cached_property
+    def _measured(self) -> tuple[Metrics, dict[str, Sample]]:
+        return _measured(self._matrix, self.names, self.settings)
+
+    def figures(self, wanted: Collection[str]) -> dict[str, Figure]:
+        return class_figures(self._matrix, self._measured[0], wanted)
+
+    def summary(self, curve_points: int = 0) -> ManyClasses:
+        """What every model has. Its classes are left out, as there may be thousands for each of dozens of models."""
+        (metrics, classes), counts = self._measured, self._matrix.counts
+        observed, predicted = counts.sum(axis=1) / counts.sum(), counts.sum(axis=0)[:-1] / counts.sum()
+        occurring = [name for name, share in zip(self.names, observed, strict=True) if share > 0]
+        sizes = [
+            effective_size(*pair) for pair in zip(counts.sum(axis=1), self._matrix.squares.sum(axis=1), strict=True)
+        ]
+        return ManyClasses(
+            test=Sample(metrics),
+            rarer_cases=float(sum(sizes) - max(sizes)),
+            guessing={
+                "accuracy": float((observed * predicted).sum()),
+                "balanced_accuracy": float(predicted[observed > 0].mean()),
+                "largest_class": float(observed.max()),
+            },
+            classes={},
+            weakest=sorted(occurring, key=lambda name: classes[name].metrics["recall"].number),
+            sparse=[name for name, size in zip(self.names, sizes, strict=True) if 0 < size < SPARSE_BELOW],
+            largest=self.names[int(np.argmax(observed))],
+        )
+
+    def in_full(self, *, rounded: bool) -> ManyClasses:
+        matrix, (metrics, classes) = self._matrix, self._measured
+        answering, answered = answering_of(matrix.rows, self.model.validation, self.settings)
+        invalid = matrix.counts[:, -1]
+        results = replace(
+            self.summary(),
+            test=Sample(metrics | answered),
+            classes=classes,
+            matrix=matrix.counts[:, :-1].tolist(),
+            invalid=invalid.tolist() if invalid.any() else [],
+            confusions=_confusions(matrix.counts, self.names),
+            answering=answering,
+            disagreements=self._disagreements(),
+            segments=many_class_segments(matrix),
+            timeline=timeline_of(matrix.rows, lambda members: matrix.part(members).metrics(drawn=False), "accuracy"),
+            folds=fold_spread(matrix.rows, "accuracy", lambda members: _accuracy(matrix.part(members).counts)),
+        )
+        if self.model.train is None:
+            return results
+        training = class_matrix(with_top_class(self.model.train), len(self.names))
+        trained = _measured(training, self.names, self.settings)[0]
+        shares = [each.counts.sum(axis=0) / each.counts.sum() for each in (training, matrix)]
+        sizes = [effective_size(each.counts.sum(), each.squares.sum()) for each in (training, matrix)]
+        overfit = difference(trained["accuracy"], metrics["accuracy"])
+        return replace(results, train=Sample(trained), overfit=overfit, drift=stability(shares, sizes))
+
+    def _disagreements(self) -> float | None:
+        given, used = self.rows, self._matrix.rows
+        if given.predicted is None:
+            return None
+        return changed(used, score=None, segments={}).take(given.predicted != used.predicted).size
+
+
+def _accuracy(counts: Floats) -> float:
+    return float(np.trace(counts) / counts.sum())
+
+
+def _measured(matrix: ClassMatrix, names: list[str], settings: Settings) -> tuple[Metrics, dict[str, Sample]]:
+    rows, sampling = matrix.rows, sampling_of(matrix.rows)
+    counts, squares = class_cells(matrix.counts), class_cells(matrix.squares)
+    comparable = counts.occurring.sum() > 1
+
+    def of_class(index: int) -> tuple[Sample, float | None]:
+        is_own = rows.outcome == index
+        design = sampling.design(lambda: ((rows.predicted != index) * np.int8(2) + ~is_own, 4))
+        own, own_squares = (
+            Cells(*np.maximum([cell[index] for cell in each.cells[:4]], 0)) for each in (counts, squares)
+        )
+        metrics = measure(Tally(own, own_squares, design))
+        if rows.score is None:
+            return Sample(metrics | {"auc": Estimate(reason="no-scores")}), None
+        if not (comparable and own.positives):
+            return Sample(metrics | {"auc": Estimate(reason="one-class" if own.positives else "no-positives")}), None
+        ranking = Ranking(changed(rows, outcome=is_own), rows.score[index])
+        metrics |= score_metrics(ranking, has_scores=True, probabilities=False, wanted=_FOR_EACH_CLASS)
+        pairwise = multiclass.pairwise_term(index, rows.score[index], rows.outcome, rows.mass)
+        return Sample(metrics, curve_of(ranking.sweep, FEW_CURVE_POINTS)), pairwise
+
+    samples, pairwise = zip(*in_parallel(of_class, range(len(names)), len(rows.outcome) * 8), strict=True)
+    metrics = matrix.metrics(drawn=True) | {"classes": Estimate(len(names))}
+    scores = _class_scores(rows, samples, pairwise, settings)
+    for name, metric in METRICS.items():
+        if metric.of_class_scores:
+            metrics[name] = metric.of_class_scores(scores) if scores else Estimate(reason="no-scores")
+    return metrics, dict(zip(names, samples, strict=True))
+
+
+def _class_scores(
+    rows: Rows, samples: tuple[Sample, ...], pairwise: tuple[float | None, ...], settings: Settings
+) -> ClassScores | None:
+    if rows.score is None:
+        return None
+    ranked = [sample.metrics for sample in samples if sample.curve]
+    are_chances = settings.score_kind != "rank" and multiclass.add_up_to_one(rows.score)
+    weights = (np.ones(len(rows.outcome)) if rows.mass is None else rows.mass) / rows.repeats
+    return ClassScores(
+        aucs=[metrics["auc"].number for metrics in ranked],
+        pairwise_terms=[term for term in pairwise if term is not None],
+        sizes=[metrics["positives"].number for metrics in ranked],
+        own_probability=rows.score[rows.outcome, np.arange(len(rows.outcome))] if are_chances else None,
+        weights=weights,
+        squares=weights if rows.squares is None else rows.squares / rows.repeats,
+        sampling=sampling_of(rows),
+    )
+
+
+def _confusions(counts: Floats, names: list[str]) -> list[Confusion]:
+    errors = counts[:, :-1] * (1 - np.eye(len(names)))
+    cells = (divmod(int(cell), len(names)) for cell in np.argsort(-errors, axis=None, kind="stable")[:MOST_CONFUSIONS])
+    return [
+        Confusion(names[row], names[column], float(errors[row, column]), float(errors[row, column] / counts[row].sum()))
+        for row, column in cells
+        if errors[row, column] > 0
+    ]

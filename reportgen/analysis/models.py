@@ -1,0 +1,149 @@
+"""Analyses every model, picks the one to report, and sets it against the baseline."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from reportgen.analysis.checks import check_fit
+from reportgen.analysis.comparing.baseline import against_saved, check_saved, comparison_of
+from reportgen.analysis.comparing.differences import Difference, Figure, SharedRows
+from reportgen.analysis.comparing.league import league_of, widening_for_winner
+from reportgen.analysis.curves import CURVE_POINTS, FEW_CURVE_POINTS
+from reportgen.analysis.many_classes import ManyClassAnalysis
+from reportgen.analysis.payoffs import payoff_of
+from reportgen.analysis.two_classes import TwoClassAnalysis, by_score_of
+from reportgen.evaluation.record import Evaluation
+from reportgen.evaluation.results import Comparison, Criterion, League, ManyClasses, Model, ThresholdFrom, TwoClasses
+from reportgen.reading.predictions import ModelRows, Predictions
+from reportgen.settings.options import Settings
+from reportgen.stats.arrays import in_parallel
+from reportgen.stats.catalogue import COMPARED
+from reportgen.stats.cells import Projection
+from reportgen.support import progress
+
+
+class Analysed(NamedTuple):
+    models: list[Model]
+    league: League | None = None
+    comparison: Comparison | None = None
+
+
+class Measured(NamedTuple):
+    """What is kept of a model once its sweep is gone."""
+
+    results: TwoClasses | ManyClasses
+    figures: dict[str, Figure]
+
+
+def analyse(predictions: Predictions, settings: Settings, saved_baseline: Evaluation | None = None) -> Analysed:
+    check_fit(predictions, settings)
+    if saved_baseline:
+        check_saved(saved_baseline, predictions.reading, settings)
+    candidates = {model.name: model for model in predictions.candidates}
+    judged_on, shared = (
+        _criterion(predictions.candidates, predictions, settings),
+        SharedRows(predictions.candidates[0].test),
+    )
+    league, others, name = None, {}, predictions.candidates[0].name
+    if len(candidates) > 1:
+        others = _each_in_brief(predictions, settings, judged_on)
+        league = league_of(shared, {name: each.figures[judged_on] for name, each in others.items()}, judged_on)
+        name = league.standings[0].name
+    reported = _in_full(candidates[name], predictions, settings, COMPARED if predictions.baseline else ())
+    runners_up = (
+        [Model(each.name, "candidate", others[each.name].results) for each in league.standings[1:]] if league else []
+    )
+    models = [Model(name, "candidate", reported.results), *runners_up]
+    if saved_baseline:
+        baseline, comparison = against_saved(reported.results, saved_baseline, settings, judged_on)
+    elif predictions.baseline:
+        baseline, comparison = _against_rows(reported, list(others.values()), shared, predictions, settings)
+    else:
+        return Analysed(models, league)
+    return Analysed([*models, baseline], league, comparison)
+
+
+def _criterion(models: list[ModelRows], predictions: Predictions, settings: Settings) -> Criterion:
+    """What the decision is for."""
+    if predictions.reading.positive is None:
+        return "accuracy"
+    if all(payoff_of(settings, model.test) for model in models):
+        return "gain"
+    if any(model.test.score is None for model in models):
+        return "balanced_accuracy"
+    return "auc" if settings.capacity is None else "tp"
+
+
+def _analysis(
+    model: ModelRows, predictions: Predictions, settings: Settings, *, compared: bool, cases: float | None = None
+) -> TwoClassAnalysis | ManyClassAnalysis:
+    if predictions.reading.positive is None:
+        return ManyClassAnalysis(model, settings, predictions.reading.classes)
+    projection = Projection(settings.prevalence, settings.population or cases)
+    return TwoClassAnalysis(model, settings, by_score_of(model, settings, projection, by_row=compared))
+
+
+def _each_in_brief(predictions: Predictions, settings: Settings, judged_on: Criterion) -> dict[str, Measured]:
+    def in_brief(model: ModelRows) -> Measured:
+        progress.stage(f"Evaluating {model.name}")
+        analysis = _analysis(model, predictions, settings, compared=judged_on == "auc")
+        return Measured(analysis.summary(FEW_CURVE_POINTS), analysis.figures([judged_on]))
+
+    models = predictions.candidates
+    measured = in_parallel(in_brief, models, len(models[0].test.outcome))
+    return {model.name: each for model, each in zip(models, measured, strict=True)}
+
+
+def _in_full(model: ModelRows, predictions: Predictions, settings: Settings, wanted: Collection[str]) -> Measured:
+    progress.stage("Working out the statistics")
+    analysis = _analysis(model, predictions, settings, compared=bool(wanted))
+    results = analysis.in_full(rounded="rounded" in predictions.reading.remarks)
+    return Measured(results, analysis.figures(wanted) if wanted else {})
+
+
+def _against_rows(
+    reported: Measured, candidates: list[Measured], shared: SharedRows, predictions: Predictions, settings: Settings
+) -> tuple[Model, Comparison]:
+    model = predictions.baseline
+    assert model
+    progress.stage("Evaluating the baseline")
+    baseline, threshold_from = _baseline(model, reported.results, predictions, settings)
+    judged_on = _criterion([*predictions.candidates, model], predictions, settings)
+    if judged_on == "tp" and not _has_like_workload(reported.results, baseline.results):
+        judged_on = "auc"
+    rivals = [each.figures[judged_on] for each in candidates if judged_on in each.figures]
+    widening = widening_for_winner(shared, rivals, baseline.figures[judged_on] if predictions.paired else None)
+    their_rows = shared if predictions.paired else SharedRows(model.test)
+
+    def difference(name: str) -> Difference:
+        own, theirs, wider = reported.figures[name], baseline.figures[name], widening if name == judged_on else 1.0
+        return (
+            shared.paired(own, theirs, wider) if predictions.paired else shared.unpaired(own, their_rows, theirs, wider)
+        )
+
+    names = [name for name in reported.figures if name in baseline.figures]
+    differences = dict(zip(names, in_parallel(difference, names, len(model.test.outcome)), strict=True))
+    comparison = comparison_of(differences, judged_on, predictions.paired, threshold_from)
+    return Model(model.name, "baseline", baseline.results), comparison
+
+
+def _has_like_workload(own: TwoClasses | ManyClasses, theirs: TwoClasses | ManyClasses) -> bool:
+    """Hits are no fair test against a baseline that its own threshold takes past the capacity."""
+    assert isinstance(own, TwoClasses) and isinstance(theirs, TwoClasses) and own.decision.capacity
+    return theirs.decision.expected["flagged"].number <= own.decision.capacity.allowed * (1 + 1e-9)
+
+
+def _baseline(
+    model: ModelRows, own: TwoClasses | ManyClasses, predictions: Predictions, settings: Settings
+) -> tuple[Measured, ThresholdFrom]:
+    """It follows the same rule, on as many cases. A threshold that is not on its scale becomes the same workload."""
+    cases = None if predictions.paired else own.test.metrics["cases"].number
+    analysis = _analysis(model, predictions, settings, compared=True, cases=cases)
+    threshold_from: ThresholdFrom = "same-rule"
+    if isinstance(analysis, TwoClassAnalysis) and isinstance(own, TwoClasses) and analysis.has_scores:
+        same_scale = own.scores == "probabilities" and analysis.probabilities
+        is_fixed = own.decision.rule in ("default", "given", "predicted")
+        if settings.baseline_threshold is not None:
+            analysis, threshold_from = analysis.at_threshold(settings.baseline_threshold), "given"
+        elif not analysis.ranking.sweep.has_both_classes or (is_fixed and not same_scale):
+            analysis, threshold_from = analysis.at_share(own.decision.expected["share_flagged"].number), "same-workload"
+    return Measured(analysis.summary(CURVE_POINTS), analysis.figures(COMPARED)), threshold_from
