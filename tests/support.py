@@ -1,7 +1,9 @@
 """Inputs and readers that several tests share."""
 
+import hashlib
 import html
 import io
+import json
 import re
 import sys
 from pathlib import Path
@@ -14,6 +16,7 @@ from reportgen import MachineError
 
 COMMAND = [sys.executable, "-m", "reportgen"]
 ROOT = Path(__file__).parent.parent
+RELEASED = ROOT / "tests/saved/format-1"
 
 # By hand: 12 of the 15 pairs are in order, and 0.5 flags two of three positives and one negative.
 ROWS = [(1, 0.95), (0, 0.7), (1, 0.6), (0, 0.45), (1, 0.3), (0, 0.25), (0, 0.15), (0, 0.1)]
@@ -54,3 +57,14 @@ def pdf_of(report):
 
 def pdf_pages(content):
     return [" ".join(page.extract_text().split()) for page in pypdf.PdfReader(io.BytesIO(content)).pages]
+
+
+def reseal(folder, edit):
+    """Edits an archived evaluation and makes the checksums fit, as someone who can write there could."""
+    stored = Path(folder, "evaluation.json")
+    saved = json.loads(stored.read_bytes())
+    edit(saved)
+    stored.write_text(json.dumps(saved))
+    files = [Path(folder, name) for name in ("report.html", "report.pdf", "evaluation.json")]
+    sums = [f"{hashlib.sha256(file.read_bytes()).hexdigest()}  {file.name}\n" for file in files]
+    Path(folder, "SHA256SUMS").write_text("".join(sums))

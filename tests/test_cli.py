@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 import signal
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from reportgen.settings.options import MAIL, OPTIONS, flag
 from tests.support import ANSWER, COMMAND, answer_in, csv_of
 
 
@@ -25,6 +27,32 @@ def test_the_default_output_and_what_is_printed(cli):
 def test_a_missed_target_exits_3_after_writing(cli):
     assert cli("report", "in.csv", "--require", "auc>=0.9", "-o", "r.md").code == 3
     assert "AUC at least 0.9" in Path("r.md").read_text()
+
+
+def test_a_critical_finding_fails_a_gate_until_it_is_accepted(cli):
+    assert cli("metrics", "in.csv").code == 0
+    for command in ("metrics", "report"):
+        blocked = cli(command, "in.csv", "--require", "auc>=0.7")
+        assert blocked.code == 3 and "--accept 'few-cases=REASON'" in blocked.err
+        accepted = cli(command, "in.csv", "--require", "auc>=0.7", "--accept", "few-cases=a smoke test")
+        assert accepted.code == 0 and "a smoke test" in accepted.out + accepted.err
+
+
+def test_metrics_reads_a_saved_evaluation_and_takes_new_targets(cli):
+    cli("report", "in.csv", "--require", "auc>=0.9", "-o", "r.json")
+    assert cli("metrics", "r.json") == cli("metrics", "in.csv", "--require", "auc>=0.9")
+    assert "[target-missed] auc>=0.9. It is 0.8." in cli("metrics", "r.json").err
+    assert cli("metrics", "r.json", "--require", "auc>=0.7").code == 3
+    assert cli("metrics", "r.json", "--require", "auc>=0.7", "--accept", "few-cases=a smoke test").code == 0
+    assert "--threshold needs the predictions" in cli("metrics", "r.json", "--threshold", "0.2").err
+    assert "reportgen render" in cli("report", "r.json").err
+
+
+def test_help_starts_with_ten_options_and_has_them_all(cli):
+    _, first, rest = re.split(r"Most used:|Columns:", cli("report", "--help").out)
+    assert len(re.findall(r"^  -", first, re.MULTILINE)) == 10
+    for name, option in OPTIONS.items():
+        assert (f"  {flag(name)} " in first + rest) == (option.help.group != MAIL)
 
 
 def test_render_takes_json_or_pdf_and_another_look(cli):
@@ -71,6 +99,11 @@ def test_the_command_line_wins_over_the_settings_file(cli, write):
         ("metrics in.csv --encoding hex", "no encoding"),
         ("metrics in.csv --config typo.toml", 'no option "lable". Did you mean "label"'),
         ("report in.csv --archive store", "--model"),
+        ("metrics in.csv --label actual --label score", "--label is given twice"),
+        ("metrics in.csv --config typo.toml --config typo.toml", "--config is given twice"),
+        ("metrics in.csv --language English", "such as de"),
+        ("metrics in.csv --smtp-host h", "takes no --smtp-host"),
+        ("report in.csv --title My report", "one argument too many"),
         ("verify .", "not an archived version"),
         ("history . -o h.html", "no archived versions"),
     ],
@@ -97,6 +130,36 @@ def test_standard_input():
     assert run.stderr.startswith("[few-cases] ")
 
 
+@pytest.mark.parametrize(
+    ("line", "code", "said"),
+    [
+        ("report in.csv -o r.md --require 'auc>0.9' <&- >&- 2>&-", 3, ""),
+        ("metrics - <&-", 2, "empty"),
+        ("metrics in.csv >/dev/full", 1, "Cannot write to standard output"),
+    ],
+)
+def test_closed_and_full_streams(line, code, said):
+    if "/dev/full" in line and not Path("/dev/full").exists():
+        pytest.skip("needs /dev/full")
+    run = subprocess.run(["sh", "-c", f'"$@" {line}', "sh", *COMMAND], capture_output=True, text=True)
+    assert run.returncode == code and said in run.stderr and "Traceback" not in run.stderr
+
+
+def test_a_reader_that_leaves_does_not_hide_a_missed_target():
+    reader, writer = os.pipe()
+    os.close(reader)
+    run = subprocess.run([*COMMAND, "metrics", "in.csv", "--require", "auc>0.9"], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert run.returncode == 3 and b"Error" not in run.stderr
+
+
+def test_a_pdf_leaves_no_temporary_file(pango):
+    Path("tmp").mkdir()
+    arguments = ["report", "in.csv", "--sections", "verdict", "-o", "r.pdf"]
+    subprocess.run([*COMMAND, *arguments], env=os.environ | {"TMPDIR": str(Path("tmp").resolve())}, check=True)
+    assert Path("r.pdf").read_bytes().startswith(b"%PDF") and list(Path("tmp").iterdir()) == []
+
+
 def test_without_pango_the_install_line_is_given():
     Path("weasyprint.py").write_text("print('banner'); raise OSError('cannot load library')")
     run = subprocess.run([*COMMAND, "report", "in.csv", "-o", "r.pdf"], capture_output=True, text=True)
@@ -104,7 +167,11 @@ def test_without_pango_the_install_line_is_given():
 
 
 @pytest.mark.parametrize(
-    ("arguments", "unused"), [(["--help"], "numpy pyarrow jinja2"), (["metrics", "in.csv"], "matplotlib weasyprint")]
+    ("arguments", "unused"),
+    [
+        (["report", "--help"], "numpy pyarrow jinja2"),
+        (["report", "in.csv"], "pandas weasyprint pypdf xlsxwriter smtplib multiprocessing rich"),
+    ],
 )
 def test_heavy_libraries_load_only_when_needed(arguments, unused):
     run = subprocess.run([sys.executable, "-X", "importtime", *COMMAND[1:], *arguments], capture_output=True, text=True)

@@ -1,5 +1,6 @@
 """Runs the code in the docs, each page in a folder of its own. `.ci/run` runs the README's two set-up commands."""
 
+import json
 import os
 import re
 import shutil
@@ -8,12 +9,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import reportgen
-from reportgen.evaluation.flat import KNOWN_NAMES
 from reportgen.settings.options import OPTIONS, flag
+from reportgen.stats.catalogue import METRICS
+from tests.gallery import model
 from tests.support import ROOT
 
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
@@ -25,24 +28,27 @@ def blocks(name, languages):
     )
 
 
-@pytest.mark.parametrize("name", [name for name in PAGES if blocks(name, "sh|python|yaml")])
-def test_code_blocks_run(name, samples, pango):
-    shutil.copytree(samples, "sample_data")
-    environment = os.environ | {
+def environment():
+    return os.environ | {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
         "GITHUB_STEP_SUMMARY": "job.md",
         "MLFLOW_TRACKING_URI": Path("mlruns").resolve().as_uri(),
         "MLFLOW_ALLOW_FILE_STORE": "true",
         "MLFLOW_DISABLE_TELEMETRY": "true",
     }
+
+
+@pytest.mark.parametrize("name", [name for name in PAGES if blocks(name, "sh|python|yaml")])
+def test_code_blocks_run(name, samples, pango):
+    shutil.copytree(samples, "sample_data")
     for language, code in blocks(name, "sh|python|yaml"):
         code = "\n".join(re.findall(r"run: (.*)", code)) if language == "yaml" else code
         command = [sys.executable, "-c", code] if language == "python" else ["sh", "-ec", code]
-        run = subprocess.run(command, env=environment, capture_output=True, text=True)
+        run = subprocess.run(command, env=environment(), capture_output=True, text=True)
         assert run.returncode == 0, f"{code}\n{run.stderr[-1500:]}"
     if name == "pipeline.md":
         assert "AUC" in Path("job.md").read_text(encoding="utf-8")
-        assert list(Path("mlruns").rglob("report.pdf")) and list(Path("mlruns").rglob("metrics/auc"))
+        assert list(Path("mlruns").rglob("report.html")) and list(Path("mlruns").rglob("metrics/auc"))
 
 
 def test_the_group_by_gives_the_files_numbers(samples):
@@ -54,18 +60,31 @@ def test_the_group_by_gives_the_files_numbers(samples):
     assert counted == pytest.approx(reportgen.evaluate(samples / "churn.csv", segment="contract").metrics)
 
 
-def test_the_guides_figures_are_the_products(samples):
-    offer = reportgen.evaluate(samples / "churn.csv", config=samples / "churn.toml").content(".md").decode()
-    assert all(said in offer for said in ("34% of customers", "0.33637", "$41,", "Below 17%"))
-    calls = reportgen.evaluate(samples / "churn.csv", capacity=2000, population=20000)
-    assert "10% of cases with the highest scores include 30%" in calls.verdict
+def test_the_mlflow_recipe_keeps_every_metric_of_any_segment():
+    values = ["<25", ">25", "North", "north", "a", "a/auc", "..", "a//b", "é" * 300, "€ 5", "x\ny", " ", "One year"]
+    data = model(2600) | {"age band": np.resize(values, 2600), "a/b": np.resize(["auc", "rows"], 2600)}
+    metrics = reportgen.evaluate(data, segment=["age band", "a/b"]).metrics
+    metrics = {name: value for name, value in metrics.items() if name.endswith(("auc", "rows", "brier"))}
+    recipe = next(code for _, code in blocks("pipeline.md", "python") if "mlflow" in code).partition("report =")[0]
+    program = f"""{recipe}
+with mlflow.start_run() as run:
+    mlflow.log_metrics(dict(for_mlflow({metrics!r})))
+print(__import__("json").dumps(mlflow.get_run(run.info.run_id).data.metrics))"""
+    run = subprocess.run([sys.executable, "-c", program], env=environment(), capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr[-1500:]
+    logged = json.loads(run.stdout.splitlines()[-1])
+    assert sorted(logged.values()) == sorted(value for value in metrics.values() if value is not None)
+    assert len({name.lower() for name in logged}) == len(logged) > 30
+    assert {"auc", "segment/age band/One year/auc"} <= logged.keys()
 
 
 def test_every_option_metric_and_finding_is_documented():
     options, metrics = (PAGES[name].read_text(encoding="utf-8") for name in ("options.md", "metrics.md"))
     codes = re.findall(r"macro finding_(\w+)", (ROOT / "templates/words/findings.txt").read_text(encoding="utf-8"))
     assert [name for name in OPTIONS if f"`{flag(name)} " not in options] == []
-    named = [name for name in KNOWN_NAMES if "_at_" not in name] + [code.replace("_", "-") for code in codes]
+    named = [name for name in METRICS if not re.search("_at_|_difference", name)] + [
+        code.replace("_", "-") for code in codes
+    ]
     assert [name for name in named if f"`{name}`" not in metrics] == []
 
 

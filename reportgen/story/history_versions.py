@@ -75,7 +75,7 @@ class Version:
 
 
 def data_sets(versions: Sequence[Version]) -> dict[str, int]:
-    """Each version's test set, numbered from 1: the same size of each class and, where all name them, the same cases."""
+    """Each version's test set, numbered from 1: the same size of each class and, where known, the same ids."""
     hashes = defaultdict(set)
     for version in versions:
         if version.digest.reading.cases_hash:

@@ -37,7 +37,7 @@ _FORMS = {
 class Table(NamedTuple):
     # A row may lack keys that others have.
     rows: list[Row]
-    # Where each row is about another metric: the column that names it. `value`, `low`, `high` and `target` have its form.
+    # Where each row is about another metric: the column that names it, and so gives the form of its numbers.
     metric_in: str | None = None
 
     @property

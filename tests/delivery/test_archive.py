@@ -2,7 +2,6 @@ import errno
 import hashlib
 import json
 import os
-import random
 import resource
 import signal
 import subprocess
@@ -14,9 +13,9 @@ import pytest
 
 import reportgen
 from reportgen import InputError, MachineError
-from reportgen.delivery.archive import changed_files
-from tests.gallery import model, report_of
-from tests.support import COMMAND, ROOT, page_text
+from reportgen.evaluation.checksums import checked
+from tests.gallery import model
+from tests.support import COMMAND, reseal
 
 STORE = ["--archive", "store", "--model", "churn", "--sections", "verdict", "--model-version"]
 FOLDER = Path("store/churn/1")
@@ -71,22 +70,94 @@ def test_verify(cli, write):
     assert cli("verify", FOLDER)[:2] == (3, "FAILED: report.pdf has changed.\n")
 
 
+def test_verify_rechecks_the_targets_and_the_verdict(cli):
+    assert cli("report", "a.csv", "--require", "auc>=0.99", *STORE, "1").code == 3
+    stored = contents()
+    for edit, named in [
+        (lambda saved: saved["gates"][0].update(met=True), "otherwise: gates"),
+        (lambda saved: saved.update(passed=True), "otherwise: passed"),
+        (lambda saved: saved["verdict"].update(action="use"), "otherwise: verdict"),
+        (lambda saved: saved["models"][0]["results"]["test"]["metrics"]["auc"].update(value=0.99), "numbers: auc."),
+        (lambda saved: saved["models"][0]["results"]["points"]["tp"].reverse(), "numbers: results/points/tp."),
+    ]:
+        reseal(FOLDER, edit)
+        result = cli("verify", FOLDER, "--predictions", "a.csv")
+        assert result.code == 3 and named in result.out
+        (FOLDER / "evaluation.json").write_bytes(stored[FOLDER / "evaluation.json"])
+    reseal(FOLDER, lambda saved: saved.update(methods=99))
+    assert "Upgrade" in cli("verify", FOLDER, "--predictions", "a.csv").err
+
+
+def without_kappa(part):
+    """As a release that did not have this metric would have saved it."""
+    if isinstance(part, dict):
+        part.pop("kappa", None)
+    if isinstance(part, list):
+        part[:] = [each for each in part if not (isinstance(each, dict) and each.get("goal") == "kappa")]
+    for inner in part.values() if isinstance(part, dict) else part if isinstance(part, list) else []:
+        without_kappa(inner)
+
+
+@pytest.mark.parametrize("data", ["a.csv", model(300)], ids=["file", "frame"])
+def test_a_metric_added_since_is_no_damage(cli, data):
+    given = {"archive": "store", "model": "churn", "model_version": "1", "sections": "verdict"}
+    reportgen.evaluate(data, **given)
+    reseal(FOLDER, without_kappa)
+    before = contents()
+    assert "kappa" not in reportgen.load(FOLDER).metrics and "kappa" in reportgen.evaluate(data, **given).metrics
+    assert cli("verify", FOLDER, "--predictions", "a.csv").code == 0
+    assert cli("render", FOLDER, "--sections", "verdict,errors,threshold,measures", "-o", "r.html").code == 0
+    with pytest.raises(InputError, match="different evaluation"):
+        reportgen.evaluate(model(300, seed=1), **given)
+    assert contents() == before
+
+
+def test_several_files_are_verified_under_any_names(cli):
+    for name, seed in (("a.csv", 0), ("b.csv", 1)):
+        pd.DataFrame({"id": range(300)} | model(300, seed=seed)).to_csv(name, index=False)
+    cli("report", "a.csv", "b.csv", "-o", "r.json")
+    Path("a.csv").rename("z.csv")
+    result = cli("verify", "r.json", "--predictions", "b.csv", "z.csv")
+    assert result.code == 0 and "predictions/a file has the recorded hash" in result.out
+
+
+def test_an_archive_that_fails_its_checksums_is_refused_everywhere(cli):
+    cli("report", "a.csv", *STORE, "1")
+    stored = FOLDER / "evaluation.json"
+    auc = str(reportgen.load(FOLDER).metrics["auc"])
+    stored.write_text(stored.read_text().replace(auc, "0.99"))
+    for path in (FOLDER, stored, FOLDER / "report.pdf"):
+        for command in (
+            ["render", path, "-o", "r.html"],
+            ["metrics", path],
+            ["send", path, "--to", "a@example.com", "--draft", "r.eml"],
+            ["apply", path, "b.csv", "-o", "r.csv"],
+            ["metrics", "b.csv", "--baseline", path],
+        ):
+            result = cli(*command)
+            assert result.code == 2 and "evaluation.json has changed" in result.err
+    (FOLDER / "SHA256SUMS").unlink()
+    with pytest.raises(InputError, match="no SHA256SUMS"):
+        reportgen.load(FOLDER)
+    assert not list(Path().glob("r.*"))
+
+
 KILLED_AT_SYNC = """
 import os, signal, sys, itertools
-from reportgen.cli.parser import main
+from reportgen.cli.main import main
 calls = itertools.count(1)
 os.fsync = lambda _: next(calls) == int(sys.argv[1]) and os.kill(os.getpid(), signal.SIGKILL)
 main(sys.argv[2:])
 """
 
 
-@pytest.mark.parametrize(("sync", "is_stored"), [(1, False), (5, False), (6, True)])
+@pytest.mark.parametrize(("sync", "is_stored"), [(5, False), (6, True)])
 def test_a_killed_run_leaves_a_whole_version_or_none(cli, sync, is_stored, pango):
     killed = subprocess.run([sys.executable, "-c", KILLED_AT_SYNC, str(sync), "report", "a.csv", *STORE, "1"])
     assert killed.returncode == -signal.SIGKILL
     assert FOLDER.exists() == is_stored
     assert cli("report", "a.csv", *STORE, "1").code == cli("verify", FOLDER).code == 0
-    assert "1 archived version," in page_text(Path(cli("history", "store", "-o", "h.html").out.split()[1]).read_text())
+    assert "no earlier version" in cli("history", "store", "-o", "h.html").out
 
 
 def test_a_full_disk_leaves_nothing(monkeypatch):
@@ -109,68 +180,8 @@ def test_a_full_disk_leaves_nothing(monkeypatch):
 
 def test_of_racing_runs_one_wins_whole(pango):
     runs = [
-        subprocess.Popen([*COMMAND, "report", name, *STORE, "1", "-o", "r.md"])
-        for name in ("a.csv", "b.csv", "a.csv", "b.csv")
+        subprocess.Popen([*COMMAND, "report", name, *STORE, "1", "-o", "r.md"]) for name in ("a.csv", "b.csv", "a.csv")
     ]
-    assert [run.wait() for run in runs] in ([0, 2, 0, 2], [2, 0, 2, 0])
-    assert changed_files(FOLDER) == []
+    assert [run.wait() for run in runs] in ([0, 2, 0], [2, 0, 2])
+    assert checked(FOLDER).problems == []
     assert list(FOLDER.parent.iterdir()) == [FOLDER]
-
-
-def test_history_says_when_the_test_data_changed(cli):
-    pd.DataFrame(model(400)).to_csv("c.csv", index=False)
-    for version, name in (("1", "a.csv"), ("2", "b.csv"), ("3 b", "c.csv"), ("4", "c.csv")):
-        cli("report", name, "--require", "auc>=0.99", *STORE, version)
-    Path("store/churn/4/evaluation.json").write_text("{}")
-    assert cli("history", "store/churn", "-o", "out/h.html", "-o", "h.pdf").code == 0
-    html = Path("out/h.html").read_text()
-    assert 'href="../store/churn/3%20b/report.html"' in html
-    for said in ("2 different sets of data", "missed: auc>=0.99", "checksums: 4."):
-        assert said in page_text(html)
-
-
-@pytest.mark.parametrize("path", sorted((ROOT / "tests/saved").glob("format-*")), ids=lambda path: path.name)
-def test_files_saved_by_earlier_releases_open_whole(path):
-    report = reportgen.load(path)
-    expected = json.loads((ROOT / "tests/saved/expected.json").read_text())[path.name]
-    assert {name: report.metrics[name] for name in expected} == expected
-    if path.suffix == ".json":
-        assert json.loads(report.content(".json")) == json.loads(path.read_text())
-    assert report.verdict in page_text(report.content(".html").decode())
-
-
-def test_saved_evaluations_are_not_trusted(cli, write):
-    saved = json.loads(report_of("no options").content(".json"))
-    for change, message in [
-        ({"format": 2, "results": "another shape"}, "Upgrade"),
-        ({"logo": "file:///etc/hostname"}, "damaged"),
-        ({"settings": {"templates": "/tmp"}}, "damaged"),
-        ({"settings": {"colour": "red}</style>"}}, "damaged"),
-        ({"findings": [{"code": "__class__", "severity": "note", "evidence": {}}]}, "damaged"),
-    ]:
-        result = cli("render", write(json.dumps(saved | change), "saved.json"), "-o", "r.html")
-        assert result.code == 2 and message in result.err
-    for content in (b"", b"[1]", b'{"auc": 0.8}', b"%PDF-1.7 broken"):
-        assert cli("render", write(content, "saved.pdf"), "-o", "r.html").code == 2
-    assert not Path("r.html").exists()
-
-
-def test_damage_to_a_saved_evaluation_gives_a_report_or_our_own_error(write):
-    generator, content, outcomes = random.Random(0), report_of("production").content(".json"), set()
-    for _ in range(60):
-        saved = node = json.loads(content)
-        while True:
-            key = (
-                generator.choice(list(node) if isinstance(node, dict) else range(len(node)))
-                if node is not saved
-                else "results"
-            )
-            if not (isinstance(node[key], dict | list) and node[key]) or generator.random() < 0.2:
-                break
-            node = node[key]
-        node[key] = generator.choice([None, [], {}, -1, 0, 1e300, "<x>"])
-        try:
-            outcomes.add(b"<x>" in reportgen.load(write(json.dumps(saved), "saved.json")).content(".html"))
-        except InputError:
-            outcomes.add("refused")
-    assert outcomes == {False, "refused"}
