@@ -1,54 +1,60 @@
-"""Loads the templates, and gives them the evaluation under short names."""
+"""Loads the templates, a team's own before the built-in ones, and reports a slip in those by file and line."""
 
-import re
-from collections.abc import Iterator
+import traceback
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache, cached_property
+from functools import cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 import jinja2
-from jinja2.runtime import Macro
+from jinja2.runtime import Context
 from markupsafe import Markup
 
-from reportgen.errors import InputError, suggestion
-from reportgen.evaluation.record import Evaluation
+from reportgen.errors import InputError, ReportgenError, suggestion
+from reportgen.story.messages import Interval, Message, Quantity
 from reportgen.support.text import visible
-from reportgen.writers import formats
-from reportgen.writers.formats import Formats, noun
+from reportgen.writers import formats, nouns
 
-# Between the texts of a macro that gives several. Users' text cannot hold it.
-SEPARATOR = "\ue000"
-WORD_FILES = ("terms", "verdict", "findings", "figures")
-_FILTERS = "percent per_hundred given_percent decimal times exact rough p_value like beside name quote capital"
-_REPORT_FILTERS = ("count", "money", "rough_money", "price", "span", "show")
+_PACKAGE = Path(__file__).parent.parent
+# Installed, the folder is inside the package. In a clone it lies beside it.
+BUILT_IN = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent / "templates"
+
+_NUMBER_FILTERS = (
+    "percent", "per_hundred", "given_percent", "decimal", "times", "exact", "rough", "p_value", "beside", "count",
+    "money", "rough_money", "price", "show", "date",
+)  # fmt: skip
+_WORD_FILTERS = ("say", "span", "quote", "agree", "listing", "names", "period")
 
 
-def _report_filter(method: str) -> Any:
-    return jinja2.pass_context(lambda context, *arguments: getattr(context["formats"], method)(*arguments))
+def _in_the_readers_language(method: str) -> Callable[..., Any]:
+    """A filter that calls a method of the page's `Words`, so that compiled templates serve every language."""
+    find = attrgetter(method)
+    return jinja2.pass_context(lambda context, *given, **named: find(context["words"])(*given, **named))
 
 
 @jinja2.pass_context
-def _agree(context: Any, number: Any, one: str, many: str) -> str:
-    return one if context["formats"].count(number) == "1" else many
-
-
-def _harmless(value: Any) -> Any:
+def _printed(context: Context, value: Any) -> Any:
+    if isinstance(value, Message | Quantity | Interval):
+        return context["words"].say(value)
     return visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
 @cache
 def _built_in(html: bool) -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("reportgen.templates", "."),
+        loader=jinja2.FileSystemLoader(BUILT_IN),
         autoescape=html,
-        finalize=_harmless if html else None,
+        finalize=_printed if html else None,
         undefined=jinja2.StrictUndefined,
         optimized=False,
         auto_reload=False,
     )
-    environment.filters |= {name: getattr(formats, name) for name in _FILTERS.split()}
-    environment.filters |= {name: _report_filter(name) for name in _REPORT_FILTERS} | {"agree": _agree}
+    environment.filters |= {name: _in_the_readers_language(f"formats.{name}") for name in _NUMBER_FILTERS}
+    environment.filters |= {name: _in_the_readers_language(name) for name in _WORD_FILTERS}
+    environment.filters |= {"like": formats.like, "name": formats.name, "capital": formats.capital}
+    environment.filters |= {"uncapital": formats.uncapital, "english_form": nouns.english_form}
     return environment
 
 
@@ -61,7 +67,7 @@ def environment_for(overrides: Path | None, *, html: bool) -> jinja2.Environment
     if not overrides.is_dir():
         raise InputError(f"--templates needs a folder, and there is none at {overrides}.")
     own, known = jinja2.FileSystemLoader(overrides), base.loader.list_templates()
-    if not set(own.list_templates()) & set(known):
+    if not any(name in known or name.startswith("words/") for name in own.list_templates()):
         example = next(iter(own.list_templates()), "report.html")
         raise InputError(
             f"No file in {overrides} is named like a template, so none would be used. {suggestion(example, known)}"
@@ -75,71 +81,23 @@ def template_errors(overrides: Path | None) -> Iterator[None]:
     """A slip in a team's own template is bad input; one in ours is a bug, and shows as one."""
     try:
         yield
-    except (jinja2.TemplateError, TypeError, UnicodeError) as error:
-        if overrides is None:
+    except ReportgenError:
+        raise
+    except Exception as error:
+        if overrides is None or not (place := _place_of(error, overrides)):
             raise
-        place = f"{error.name}, line {error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else overrides
-        raise InputError(f"A template cannot be used ({place}): {error}. Correct it.") from None
+        cause = error.message if isinstance(error, jinja2.TemplateError) else f"{type(error).__name__}: {error}"
+        if isinstance(error, jinja2.TemplateNotFound):
+            cause = f"there is no template {error.name}"
+        raise InputError(f"A template cannot be used ({place}): {str(cause).rstrip('.')}. Correct it.") from None
 
 
-class Words:
-    """The sentences in `templates/words/`, as plain text. Each format escapes them in its own way."""
-
-    def __init__(self, evaluation: Evaluation, overrides: Path | None) -> None:
-        self.environment = environment_for(overrides, html=False)
-        self.context: dict[str, Any] = _context(evaluation) | {"words": self}
-        self._overrides = overrides
-        self._found: dict[str, Any] = {}
-
-    @cached_property
-    def _unread(self) -> list[str]:
-        # An override comes before its original, so it need hold only the sentences that it changes.
-        folders = ["", "default/"] if self._overrides else [""]
-        return [f"{folder}words/{file}.txt" for file in WORD_FILES for folder in folders]
-
-    def __getattr__(self, name: str) -> Any:
-        while name not in self._found and self._unread:
-            module = self.environment.get_template(self._unread.pop(0)).make_module(self.context)
-            self._found = {key: _plain(value) for key, value in vars(module).items()} | self._found
-        if name not in self._found:
-            raise AttributeError(name)
-        return self._found[name]
-
-
-def _plain(value: Any) -> Any:
-    """Called from Python, a macro gives a plain string. Called from an HTML template, it would be trusted as markup."""
-    if isinstance(value, Macro):
-        return lambda *arguments: re.sub(r"[ \n]+", " ", value(*arguments)).strip(" ")
-    return value
-
-
-def _context(evaluation: Evaluation) -> dict[str, Any]:
-    settings, results = evaluation.settings, evaluation.results
-    metrics, binary = results.test.metrics, results.binary
-    forms = Formats(visible(settings.currency or ""), metrics["cases"].number < metrics["rows"].number * 0.5)
-    case = noun(settings.case_noun or "case/cases", forms)
-    others = f"other {case.one}/other {case.many}" if settings.positive_noun else "negative case/negative cases"
-    decision = binary.decision if binary else None
-    spotlight = binary.spotlight if binary and evaluation.verdict.shows == "spotlight" else None
-    return {
-        "evaluation": evaluation,
-        "settings": settings,
-        "reading": evaluation.reading,
-        "verdict": evaluation.verdict,
-        "results": results,
-        "m": metrics,
-        "binary": binary,
-        "multi": results.multiclass,
-        "decision": decision,
-        "money": decision.money if decision else None,
-        "priced": bool(decision and decision.money and decision.money.kind != "ratio"),
-        "shown": spotlight.metrics if spotlight else decision.outlook if decision else metrics,
-        "shown_threshold": spotlight.threshold if spotlight else decision.threshold if decision else None,
-        "raised": {finding.code: finding for finding in reversed(evaluation.findings)},
-        "weighted": "weight" in evaluation.reading.columns,
-        "then": SEPARATOR,
-        "formats": forms,
-        "cases": case,
-        "positives": noun(settings.positive_noun or "positive case/positive cases", forms),
-        "negatives": noun(settings.negative_noun or others, forms),
-    }
+def _place_of(error: Exception, overrides: Path) -> str | None:
+    """Jinja puts each template's own file and line into the traceback. The innermost of the team's is the slip."""
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if Path(frame.filename).resolve().is_relative_to(overrides.resolve()) and not frame.filename.endswith(".py"):
+            return f"{frame.filename}, line {frame.lineno}"
+    if isinstance(error, UnicodeError):
+        return f"a file in {overrides} is not UTF-8"
+    # Such as a built-in template that calls a replaced macro with values that it does not take.
+    return str(overrides) if isinstance(error, jinja2.TemplateError | TypeError) else None

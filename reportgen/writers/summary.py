@@ -1,13 +1,14 @@
-"""Page one as plain text. HTML, PDF, Markdown, mail and the terminal all show this."""
+"""Page one in words. HTML, PDF, Markdown, mail and the terminal all show this."""
 
 import re
 from typing import NamedTuple
 
-from reportgen.evaluation.record import Evaluation, Finding
-from reportgen.writers.environment import SEPARATOR, Words
-
-# Where there is no rule to apply, these would only distract. Their own sections still give them.
-_ONLY_WITH_A_RULE = {"miscalibrated", "accuracy-misleads"}
+from reportgen.story import remarks
+from reportgen.story.facts import Facts
+from reportgen.story.page_one.figures import Figure as ToldFigure
+from reportgen.story.page_one.page import PageOne
+from reportgen.story.tables import Table
+from reportgen.writers.words import Words
 
 
 class Figure(NamedTuple):
@@ -23,60 +24,66 @@ class Remark(NamedTuple):
     body: str
 
 
+class PlainTable(NamedTuple):
+    title: str
+    columns: list[str]
+    rows: list[list[str]]
+    notes: str
+
+
 class Summary(NamedTuple):
+    action: str
+    # `go`, `doubt` or `stop`.
+    stance: str
     title: str
     tested_on: str
     headline: str
     lead: str
     figures: list[Figure]
+    tables: list[PlainTable]
     targets: list[Remark]
     remarks: list[Remark]
+    # The findings that page one does not state.
+    further: list[Remark]
+    data_team: str
     small_print: str
 
 
-def remark_on(finding: Finding, words: Words) -> Remark:
-    title, body = _parts(getattr(words, "finding_" + finding.code.replace("-", "_"))(finding.evidence), 2)
-    return Remark(finding.severity, words.tags[finding.severity], title, body)
-
-
-def _parts(text: str, count: int) -> list[str]:
-    return [part.strip() for part in (text.split(SEPARATOR) + [""] * count)[:count]]
-
-
-def summary_of(evaluation: Evaluation, words: Words) -> Summary:
-    verdict = evaluation.verdict
-    has_rule = not verdict.rules_out and verdict.code not in ("no-pay", "act-on-all", "loses-money")
-    findings = [
-        finding
-        for finding in evaluation.findings
-        if (finding.code, finding.severity) != ("rows-skipped", "note")
-        and (has_rule or finding.code not in _ONLY_WITH_A_RULE)
-    ]
-    if verdict.rules_out or verdict.code == "floor-missed":
-        # The finding that decides the verdict is the headline, and is not said twice.
-        deciding = next(finding for finding in findings if finding.code == verdict.code)
-        findings.remove(deciding)
-        _, _, headline, lead = remark_on(deciding, words)
-    else:
-        headline, lead = words.headline(), words.lead()
-    extras = {
-        name: Remark(*_parts(getattr(words, f"remark_{name}")(), 4)) for name in ("baseline", "assumption", "skill")
-    }
-    remarks = [remark_on(finding, words) for finding in findings]
-    warnings = sum(remark.tone != "note" for remark in remarks)
-    ordered = [extras["baseline"], *remarks[:warnings], extras["assumption"], *remarks[warnings:], extras["skill"]]
-    targets = [Remark(*_parts(words.target(gate), 4)) for gate in sorted(evaluation.gates, key=lambda gate: gate.met)]
-    figures = [Figure(*_parts(getattr(words, f"figure_{name}")(), 3)) for name in words.figure_names().split()]
+def summary_of(page: PageOne, facts: Facts, words: Words) -> Summary:
+    headline = words.say(page.headline.sentences)
+    # A team's own headline must not hide that the model is ruled out.
+    ruled_out = facts.verdict.rules_out or facts.verdict.code == "floor-missed"
     return Summary(
-        words.title(),
-        words.tested_on(),
-        headline,
-        lead,
-        [figure for figure in figures if figure.value],
-        targets,
-        [remark for remark in ordered if remark.title],
-        words.small_print(),
+        action=facts.verdict.action,
+        stance=page.headline.stance,
+        title=words("title", said=page.title),
+        tested_on=words("tested_on", said=words.say(page.tested_on)),
+        headline=headline if ruled_out else words("headline", said=headline),
+        lead=words.say(page.lead) if ruled_out else words("lead", said=words.say(page.lead)),
+        figures=[_figure(figure, words) for figure in page.figures],
+        tables=[_table(table, words) for table in page.tables],
+        targets=[said(remark, words) for remark in page.targets],
+        remarks=[said(remark, words) for remark in page.cautions],
+        further=[said(remark, words) for remark in page.further],
+        data_team=words.say(page.data_team),
+        small_print=words("small_print", said=words.say(page.small_print)),
     )
+
+
+def said(remark: remarks.Remark, words: Words) -> Remark:
+    return Remark(remark.tone, words.say(remark.tag), words.say(remark.title), words.say(remark.body))
+
+
+def _figure(figure: ToldFigure, words: Words) -> Figure:
+    meaning = words.say(figure.meaning)
+    value = words("figure", said=figure.value, estimate=figure.estimate, form=figure.form, meaning=meaning)
+    return Figure(value, meaning, words("figure_context", parts=figure.context))
+
+
+def _table(table: Table, words: Words) -> PlainTable:
+    rows = [[words.say(row.heading), *(words.say(cell.text) for cell in row.cells)] for row in table.rows]
+    columns = [words.say(column.title) for column in table.columns]
+    return PlainTable(words.say(table.label), columns, rows, words.say(table.notes))
 
 
 def markdown_escaped(text: str) -> str:

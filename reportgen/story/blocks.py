@@ -1,0 +1,101 @@
+"""What a section is made of. templates/parts.html has a macro for each kind of block, named by its `kind`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Literal, NamedTuple
+
+from reportgen.charts.model import Chart
+from reportgen.evaluation.record import Evaluation
+from reportgen.story.charts import chart_of
+from reportgen.story.messages import Message, Text
+from reportgen.story.pictures import Picture
+from reportgen.story.remarks import Remark
+from reportgen.story.tables import Table
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    kind: ClassVar = "paragraph"
+    sentences: Sequence[Text]
+    look: Literal["", "small", "notice"] = ""
+    # Set in bold before the sentences.
+    opening: Text | None = None
+
+
+@dataclass(frozen=True)
+class Subheading:
+    kind: ClassVar = "subheading"
+    text: Text
+
+
+@dataclass(frozen=True)
+class Charts:
+    """One wide chart, or half-width ones side by side."""
+
+    kind: ClassVar = "charts"
+    charts: list[Chart]
+    title: Text | None = None
+
+
+class Tile(NamedTuple):
+    chart: Chart
+    name: str
+    caption: Message
+
+
+@dataclass(frozen=True)
+class Tiles:
+    kind: ClassVar = "tiles"
+    tiles: list[Tile]
+
+
+@dataclass(frozen=True)
+class Pictures:
+    kind: ClassVar = "pictures"
+    pictures: list[Picture]
+
+
+@dataclass(frozen=True)
+class Remarks:
+    kind: ClassVar = "remarks"
+    remarks: list[Remark]
+    title: Text | None = None
+
+
+class Entry(NamedTuple):
+    term: Text
+    sentences: Sequence[Text]
+    note: Text | None = None
+
+
+@dataclass(frozen=True)
+class Entries:
+    kind: ClassVar = "entries"
+    entries: list[Entry]
+
+
+Block = Paragraph | Subheading | Charts | Tiles | Pictures | Remarks | Entries | Table
+
+
+class Section(NamedTuple):
+    """The reader's question, a heading that answers it, and the evidence. Its template is sections/NAME.html."""
+
+    name: str
+    heading: Message
+    blocks: Sequence[Block | None]
+
+    @property
+    def question(self) -> Message:
+        return Message(f"question_{self.name}")
+
+
+def charts(evaluation: Evaluation, *kinds: str, title: Text | None = None) -> Charts | None:
+    """Those that this evaluation has the data for."""
+    drawn = [chart for kind in kinds if (chart := chart_of(evaluation, kind))]
+    return Charts(drawn, title) if drawn else None
+
+
+def paragraph(*sentences: Text | None, look: Literal["", "small", "notice"] = "") -> Paragraph | None:
+    """Of the sentences that apply."""
+    said = [sentence for sentence in sentences if sentence]
+    return Paragraph(said, look) if said else None

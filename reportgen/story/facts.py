@@ -1,0 +1,182 @@
+"""One evaluation as every section looks at it, and the phrases that they share."""
+
+from functools import cached_property
+
+from reportgen.evaluation.decisions import Decision, Money
+from reportgen.evaluation.record import Evaluation, Finding
+from reportgen.evaluation.results import ManyClasses, TwoClasses
+from reportgen.stats.estimate import Estimate, Metrics
+from reportgen.story.messages import Message, Number, Quantity, Text, keyed
+from reportgen.story.terms import metric, short_names
+
+# Above this share of positives, the story is told from the side of the rare negatives.
+MOSTLY_POSITIVE = 0.8
+
+
+class Facts:
+    def __init__(self, evaluation: Evaluation) -> None:
+        self.evaluation, self.results = evaluation, evaluation.results
+        self.settings, self.reading, self.verdict = evaluation.settings, evaluation.reading, evaluation.verdict
+        self.test = self.results.test.metrics
+        self.two = self.results if isinstance(self.results, TwoClasses) else None
+        self.many = self.results if isinstance(self.results, ManyClasses) else None
+        self.decision: Decision | None = self.two.decision if self.two else None
+        self.money: Money | None = self.decision.money if self.decision else None
+        # For many classes: the decision to answer only when sure.
+        self.answering = self.many.answering.decision if self.many and self.many.answering else None
+        self.top_of_list = self.two.top_of_list if self.two and self.verdict.shows == "top-of-list" else None
+
+    @property
+    def shown(self) -> Metrics:
+        """The figures of page one."""
+        if self.top_of_list:
+            return self.top_of_list.metrics
+        return self.decision.expected if self.decision else self.test
+
+    @property
+    def threshold(self) -> float | None:
+        """Of page one."""
+        point = self.top_of_list or self.decision
+        return point.threshold if point else None
+
+    @property
+    def priced(self) -> bool:
+        """There are amounts of money, and not just a ratio of costs."""
+        return self.money is not None and self.money.kind != "ratio"
+
+    @property
+    def is_offer(self) -> bool:
+        return self.money is not None and self.money.kind == "offer"
+
+    @property
+    def has_scores(self) -> bool:
+        return self.two is not None and self.two.scores != "classes"
+
+    @property
+    def lower(self) -> bool:
+        return self.settings.direction == "lower"
+
+    @property
+    def by_value(self) -> bool:
+        return self.decision is not None and self.decision.ranked_by == "value" and not self.top_of_list
+
+    @property
+    def weighted(self) -> bool:
+        return "weight" in self.reading.columns
+
+    @property
+    def fractional(self) -> bool:
+        """The weights are so small that counts are fractions of a case."""
+        return self.test["cases"].number < 0.5 * self.test["rows"].number
+
+    @property
+    def projected(self) -> bool:
+        """Page one is for other cases than the tested ones."""
+        return self.decision is not None and self.decision.production is not None
+
+    @property
+    def mostly_positive(self) -> bool:
+        return self.two is not None and MOSTLY_POSITIVE < self.shown["prevalence"].number < 1
+
+    @property
+    def skill_measure(self) -> str:
+        """The measure that tells the model from guessing."""
+        if self.many:
+            return "accuracy"
+        return "auc" if metric(self.test, "auc").value is not None else "balanced_accuracy"
+
+    @cached_property
+    def class_names(self) -> dict[str, str]:
+        return short_names(self.many.classes if self.many else [])
+
+    @cached_property
+    def model_names(self) -> dict[str, str]:
+        return short_names((model.name for model in self.evaluation.models), 40)
+
+    @property
+    def model_name(self) -> str:
+        return self.model_names[self.evaluation.models[0].name]
+
+    @property
+    def current(self) -> Metrics | None:
+        """What the baseline can be expected to do."""
+        if self.evaluation.baseline is None:
+            return None
+        results = self.evaluation.baseline.results
+        if not isinstance(results, TwoClasses):
+            return results.test.metrics
+        return results.top_of_list.metrics if self.top_of_list and results.top_of_list else results.decision.expected
+
+    def finding(self, code: str) -> Finding | None:
+        """The worst with this code."""
+        return next((finding for finding in self.evaluation.findings if finding.code == code), None)
+
+    def column(self, role: str) -> str:
+        return next(iter(self.reading.columns.get(role, ())), "")
+
+    def gain(self, amount: Number) -> Quantity:
+        """With the digits that tell page one's gains apart, so that one amount looks the same everywhere."""
+        assert self.money
+        current = metric(self.current or {}, "gain")
+        return Quantity(amount, "money", (metric(self.shown, "gain"), current, self.money.everyone))
+
+    @property
+    def counted_on(self) -> Message:
+        """The cases that money and page one's counts are for."""
+        number = self.settings.population or self.test["cases"]
+        if self.settings.prevalence and not self.settings.population:
+            return Message("cases_at_rate", number=number)
+        return Message("cases_weighted" if self.weighted and not self.projected else "cases_counted", number=number)
+
+    @property
+    def order(self) -> Message:
+        """The head of the list: "with the highest scores"."""
+        return Message("order_value" if self.by_value else "order_lower" if self.lower else "order_higher")
+
+    def cut(self, threshold: float, *, by_value: bool | None = None) -> Message:
+        """The cases that a threshold takes: "that score 0.5 or more"."""
+        if self.by_value if by_value is None else by_value:
+            return Message("cut_value", threshold=threshold)
+        if not self.lower:
+            return Message("cut_higher", threshold=threshold)
+        return Message("cut_fewer" if threshold % 1 == 0 and threshold > 1 else "cut_lower", threshold=threshold)
+
+    @property
+    def costs(self) -> Message:
+        """What the money rests on, as a sentence."""
+        assert self.money
+        if self.money.kind == "ratio":
+            return Message("costs_ratio", ratio=self.money.false_alarm)
+        if self.money.kind == "errors":
+            return Message("costs_errors", false_alarm=self.amount("cost_fp"), miss=self.amount("cost_fn"))
+        cost, value, success = self.amount("action_cost"), self.amount("case_value"), self.settings.success_rate or 1
+        if success < 1:
+            return Message("costs_offer", cost=cost, value=value, success=success)
+        return Message("costs_sure_offer", cost=cost, value=value)
+
+    def amount(self, option: str) -> Text:
+        given = getattr(self.settings, option)
+        return Message("amount_in_column", column=given) if isinstance(given, str) else Quantity(given, "price")
+
+    def skill(self, measure: str | None = None) -> Message:
+        """How the model compares with guessing."""
+        measure = measure or self.skill_measure
+        estimate = metric(self.test, measure)
+        likely = likely_range(estimate, "per_hundred" if measure == "auc" else "percent")
+        return keyed("skill", measure, value=estimate, likely=likely, guess=self.results.guessing.get("accuracy"))
+
+
+def likely_range(estimate: Estimate, form: str) -> Text:
+    """For the end of a clause: " (likely 61% to 68%)", or nothing where there is no range."""
+    return "" if estimate.low is None else Message("likely_in_brackets", estimate=estimate, form=form)
+
+
+def size_of(amount: Number) -> Number:
+    """Without its sign, for a sentence that says "gains" or "loses" itself."""
+    if isinstance(amount, Estimate):
+        return amount.rescaled(-1) if amount.number < 0 else amount
+    return None if amount is None else abs(amount)
+
+
+def is_loss(amount: Number) -> bool:
+    return (amount.number if isinstance(amount, Estimate) else amount or 0) < 0

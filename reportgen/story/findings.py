@@ -1,0 +1,317 @@
+"""What each finding says: a title, and a body that ends in the next step.
+
+A finding needs no entry here if it always reads the same: `finding_CODE` and `finding_CODE_detail` of
+templates/words/findings.txt then get its evidence as their values.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from reportgen.evaluation.record import Finding
+from reportgen.story.facts import Facts, likely_range
+from reportgen.story.messages import Message, Quantity, Text, keyed
+from reportgen.story.remarks import Remark
+from reportgen.story.terms import in_sentence, metric
+
+# The title, then the sentences of the body. Those that do not apply are None.
+Said = list[Text | None]
+Teller = Callable[[Facts, dict[str, Any]], Said]
+TELLERS: dict[str, Teller] = {}
+
+
+def tells(code: str) -> Callable[[Teller], Teller]:
+    def register(teller: Teller) -> Teller:
+        TELLERS[code] = teller
+        return teller
+
+    return register
+
+
+def remark_on(finding: Finding, facts: Facts) -> Remark:
+    if teller := TELLERS.get(finding.code):
+        said = teller(facts, finding.evidence)
+    else:
+        said = _as_named(finding.code, **finding.evidence)
+    title, *body = (each for each in said if each)
+    if finding.accepted is not None:
+        return Remark("caution", Message("tag_accepted"), title, [*body, Message("accepted", reason=finding.accepted)])
+    return Remark(finding.severity, keyed("tag", finding.severity), title, body)
+
+
+def _as_named(code: str, /, **values: Any) -> Said:
+    """A finding from a later release, which has no words here, at least shows its code."""
+    return [
+        keyed("finding", code, **values).otherwise(Message("plain", text=code)),
+        keyed("finding", f"{code}_detail", **values).otherwise(Message("plain", text="")),
+    ]
+
+
+# Whether the test can be trusted.
+
+
+@tells("one-class")
+def _one_class(facts: Facts, _: dict[str, Any]) -> Said:
+    if facts.many:
+        return _as_named("one-class", name=facts.class_names[facts.many.largest])
+    missing = "finding_no_negatives" if facts.test["positives"].value else "finding_no_positives"
+    return [Message(missing), Message("finding_one_outcome_detail")]
+
+
+@tells("few-cases")
+def _few_cases(facts: Facts, evidence: dict[str, Any]) -> Said:
+    if evidence["kind"] == "classes":
+        return _as_named("few-in-classes", names=[facts.class_names[name] for name in evidence["classes"]])
+    rarer = "classes" if facts.many else "positives"
+    if facts.two and facts.test["negatives"].number < facts.test["positives"].number:
+        rarer = "negatives"
+    undecided, needed = evidence["kind"] == "undecided", evidence.get("needed")
+    return [
+        Message("finding_undecided" if undecided else "finding_few_cases"),
+        keyed("rests_on", rarer, number=evidence["cases"]),
+        Message("rests_on_weighted") if facts.weighted else None,
+        facts.skill(evidence["measure"]) if undecided else None,
+        Message("test_on_about", rows=needed) if needed else Message("test_on_more"),
+    ]
+
+
+@tells("possible-leakage")
+def _possible_leakage(facts: Facts, evidence: dict[str, Any]) -> Said:
+    title, detail = _as_named(f"leak-{evidence['sign']}", rows=evidence.get("ids"), column=facts.column("label"))
+    return [title, facts.skill(evidence["measure"]) if evidence["sign"] == "near-perfect" else None, detail]
+
+
+@tells("extrapolated")
+def _extrapolated(_: Facts, evidence: dict[str, Any]) -> Said:
+    stands_for = Quantity(evidence["stands_for"], "rough")
+    return _as_named("extrapolated", rows=round(evidence["rows"]), stands_for=stands_for)
+
+
+@tells("rows-skipped")
+def _rows_skipped(facts: Facts, evidence: dict[str, Any]) -> Said:
+    reading = facts.reading
+    title = Message("finding_comparison_rows_skipped")
+    if evidence["rows"]:
+        title = Message("finding_rows_skipped", rows=evidence["rows"])
+    elif reading.unused_outcomes:
+        title = Message("finding_outcomes_unused")
+    return [
+        title,
+        *(keyed("skipped", reason, rows=rows) for reason, rows in reading.skipped.items()),
+        Message("skipped_outcomes", rows=reading.unused_outcomes) if reading.unused_outcomes else None,
+        Message("skipped_elsewhere", rows=reading.skipped_elsewhere) if reading.skipped_elsewhere else None,
+        Message("skipped_share", share=evidence["share"]) if evidence["share"] else None,
+    ]
+
+
+@tells("predictions-disagree")
+def _predictions_disagree(facts: Facts, evidence: dict[str, Any]) -> Said:
+    detail = "finding_disagree_classes" if facts.many else "finding_disagree_scores"
+    return [Message("finding_disagree", rows=evidence["rows"]), Message(detail, column=facts.column("predicted"))]
+
+
+@tells("one-against-rest")
+def _one_against_rest(facts: Facts, evidence: dict[str, Any]) -> Said:
+    return _as_named("one-against-rest", positive=facts.reading.positive, names=evidence["classes"])
+
+
+# Whether the model is any good.
+
+
+@tells("worse-than-chance")
+def _worse_than_chance(facts: Facts, evidence: dict[str, Any]) -> Said:
+    positive = facts.reading.positive
+    if evidence.get("cause") == "folds":
+        cause = Message("cause_folds")
+    elif facts.many:
+        cause = Message("cause_classes")
+    elif not facts.has_scores:
+        cause = Message("cause_outcome", column=facts.column("predicted"), positive=positive)
+    else:
+        cause = Message("cause_higher" if facts.lower else "cause_lower", positive=positive)
+    return [Message("finding_worse_than_chance"), facts.skill(evidence["measure"]), cause]
+
+
+@tells("no-better-than-chance")
+def _no_better_than_chance(facts: Facts, evidence: dict[str, Any]) -> Said:
+    if evidence["kind"] == "constant":
+        return _as_named("constant")
+    return [keyed("finding", evidence["kind"]), facts.skill(evidence["measure"]), Message("improve_first")]
+
+
+@tells("modest")
+def _modest(facts: Facts, evidence: dict[str, Any]) -> Said:
+    return [Message("finding_modest"), facts.skill(evidence.get("measure")), Message("finding_modest_detail")]
+
+
+@tells("decline")
+def _decline(_: Facts, evidence: dict[str, Any]) -> Said:
+    latest, earlier, measure = evidence.get("latest"), evidence.get("earlier"), evidence.get("measure")
+    compared = None
+    if measure in ("auc", "accuracy", "balanced_accuracy") and latest is not None and earlier is not None:
+        form = "per_hundred" if measure == "auc" else "percent"
+        now, before = Quantity(latest, form, (earlier,)), Quantity(earlier, form, (latest,))
+        compared = Message("decline_in_auc" if measure == "auc" else "decline_in_accuracy", now=now, before=before)
+    title = keyed("finding_decline", evidence["kind"], period=evidence["period"])
+    return [title, compared, Message("finding_decline_detail")]
+
+
+@tells("overfit")
+def _overfit(facts: Facts, evidence: dict[str, Any]) -> Said:
+    assert facts.results.train
+    name = evidence["measure"]
+    there, here = metric(facts.results.train.metrics, name).value, metric(facts.test, name).value
+    form = "decimal" if name == "auc" else "percent"
+    values = {"there": Quantity(there, form, (here,)), "here": Quantity(here, form, (there,))}
+    return _as_named("overfit", measure=in_sentence(name), **values)
+
+
+@tells("weak-class")
+def _weak_class(facts: Facts, evidence: dict[str, Any]) -> Said:
+    names = [facts.class_names[name] for name in evidence["classes"]]
+    return _as_named("weak-class", number=len(names), names=names)
+
+
+@tells("miscalibrated")
+def _miscalibrated(facts: Facts, _: dict[str, Any]) -> Said:
+    if facts.many:
+        return [Message("finding_confidence_off"), clearest_gap(facts), Message("finding_confidence_off_detail")]
+    title = "finding_scores_rough" if facts.verdict.calibration == "rough" else "finding_scores_off"
+    step = "finding_scores_off_by_value" if facts.by_value else "finding_scores_off_detail"
+    return [Message(title), clearest_gap(facts), Message(step)]
+
+
+def clearest_gap(facts: Facts) -> Message | None:
+    answering = facts.many.answering if facts.many else None
+    calibration = facts.two.calibration if facts.two else answering.calibration if answering else None
+    if calibration is None:
+        return None
+    group = calibration.groups[calibration.worst_group]
+    key = "gap_in_confidence" if facts.many else "gap_overall" if len(calibration.groups) == 1 else "gap_in_scores"
+    return Message(key, score=group.mean_score, rate=group.rate.value)
+
+
+@tells("accuracy-misleads")
+def _accuracy_misleads(facts: Facts, evidence: dict[str, Any]) -> Said:
+    own, trivial = facts.test["accuracy"].value, evidence["larger_class"]
+    values = {"own": Quantity(own, "percent", (trivial,)), "trivial": Quantity(trivial, "percent", (own,))}
+    if facts.many:
+        detail = Message("accuracy_of_largest", name=facts.class_names[facts.many.largest], **values)
+    else:
+        detail = Message("accuracy_of_none" if facts.test["prevalence"].number < 0.5 else "accuracy_of_all", **values)
+    return [Message("finding_accuracy_misleads"), detail]
+
+
+# Segments.
+
+
+def _segment_finding(title: str, detail: str, step: str, evidence: dict[str, Any], form: str = "percent") -> Said:
+    own, others = evidence["own"], evidence["others"]
+    more = [value for value in evidence["values"] if value != evidence["value"]]
+    return [
+        Message(title, column=evidence["column"], value=evidence["value"]),
+        Message(detail, own=Quantity(own, form, (others,)), others=Quantity(others, form, (own,))),
+        Message("segments_likewise", names=more) if more else None,
+        Message(step),
+    ]
+
+
+@tells("weak-segment")
+def _weak_segment(_: Facts, evidence: dict[str, Any]) -> Said:
+    if evidence["measure"] == "auc":
+        return _segment_finding("finding_weak_segment", "segment_auc", "segment_weak_step", evidence, "per_hundred")
+    return _segment_finding("finding_weak_segment", "segment_accuracy", "segment_weak_step", evidence)
+
+
+@tells("uneven-segments")
+def _uneven_segments(_: Facts, evidence: dict[str, Any]) -> Said:
+    step = "segment_protected_step" if evidence.get("protected") else "segment_uneven_step"
+    *said, last = _segment_finding("finding_uneven_segment", f"segment_{evidence['measure']}", step, evidence)
+    rates = Message("segment_rates", own=evidence.get("prevalence"), others=evidence.get("others_prevalence"))
+    return [*said, rates if None not in rates.values.values() else None, last]
+
+
+@tells("miscalibrated-segment")
+def _miscalibrated_segment(_: Facts, evidence: dict[str, Any]) -> Said:
+    title = "finding_segment_understated" if evidence["own"] > evidence["others"] else "finding_segment_overstated"
+    return _segment_finding(title, "segment_expected", "segment_miscalibrated_step", evidence)
+
+
+# The rule.
+
+
+@tells("poor-threshold")
+def _poor_threshold(facts: Facts, evidence: dict[str, Any]) -> Said:
+    assert facts.two
+    own, money = facts.two.decision.expected, facts.money
+    point = money.best if money and evidence["by"] == "gain" else facts.two.balanced
+    assert point
+    better = point.metrics
+    effect = Message("other_rule_effect", share=better["share_flagged"], recall=better["recall"])
+    if evidence["by"] == "gain":
+        best, used = better["gain"], own["gain"]
+        gains = Message("other_rule_gain", best=Quantity(best, "money", (used,)), used=facts.gain(used))
+        return [Message("finding_rule_pays_less"), effect, gains if facts.priced else None, Message("choose_by_costs")]
+    return [
+        Message("finding_poor_threshold", threshold=facts.two.decision.threshold),
+        Message("poor_threshold_effect", share=own["share_flagged"], recall=own["recall"]),
+        effect,
+        Message("give_costs"),
+    ]
+
+
+@tells("floor-missed")
+def _floor_missed(facts: Facts, _: dict[str, Any]) -> Said:
+    decision = facts.decision or facts.answering
+    assert decision
+    ((name, floor),) = decision.goal.items()
+    expected = decision.expected[name]
+    value = Quantity(expected, "percent", (floor,))
+    if decision.floor_met:
+        return _as_named("floor-slips", floor=floor, value=value, likely=likely_range(expected, "percent"))
+    share = decision.expected["share_flagged"]
+    title, detail = _as_named("accuracy-floor" if facts.many else "floor", floor=floor, share=share, value=value)
+    return [title, detail if expected.value is not None else None, Message("lower_the_floor")]
+
+
+@tells("one-sided-goal")
+def _one_sided_goal(facts: Facts, _: dict[str, Any]) -> Said:
+    assert facts.decision
+    how = {"nobody": "few", "few": "few", "everyone": "all", None: "blind"}[facts.decision.degenerate]
+    return [Message("finding_one_sided_goal", goal=goal_of(facts)), keyed("goal_won", how), Message("give_costs")]
+
+
+def goal_of(facts: Facts) -> Message:
+    assert facts.decision
+    weights = facts.decision.goal
+    if len(weights) == 1:
+        return in_sentence(next(iter(weights)))
+    parts = [Message("goal_part", metric=in_sentence(name), weight=weight) for name, weight in weights.items()]
+    return keyed("goal", facts.settings.mean, parts=parts)
+
+
+@tells("gain-uncertain")
+def _gain_uncertain(facts: Facts, _: dict[str, Any]) -> Said:
+    assert facts.decision
+    gain = facts.decision.expected["gain"]
+    span = Message("gain_range", gain=gain) if facts.priced and gain.low is not None else Message("gain_may_be_loss")
+    return [Message("finding_gain_uncertain"), span, Message("run_a_trial")]
+
+
+@tells("gain-concentrated")
+def _gain_concentrated(_: Facts, evidence: dict[str, Any]) -> Said:
+    return _as_named("gain-concentrated", number=evidence["cases"], share=evidence["share"])
+
+
+@tells("thin-margin")
+def _thin_margin(facts: Facts, evidence: dict[str, Any]) -> Said:
+    assert facts.money
+    if evidence["kind"] == "success-rate":
+        assumed = facts.settings.success_rate or 1
+        break_even = Quantity(evidence["break_even"], "percent", (assumed,))
+        margin = Message("margin_success", assumed=assumed, break_even=break_even)
+    elif evidence["kind"] == "cost":
+        limit = Quantity(evidence["limit"], "rough_money" if facts.priced else "rough")
+        margin = keyed("margin", facts.money.kind, limit=limit)
+    else:
+        margin = Message("margin_everyone")
+    return [Message("finding_thin_margin"), margin, Message("run_a_trial")]

@@ -1,0 +1,1 @@
+"""The owner's page: what to do, why, and what to mind."""

@@ -1,0 +1,155 @@
+"""The headline: the action, with any deal-breaker in it."""
+
+from typing import Literal, NamedTuple
+
+from reportgen.evaluation.record import Finding
+from reportgen.settings.capacity import limit_of
+from reportgen.story.facts import Facts, size_of
+from reportgen.story.messages import Message, keyed
+
+Stance = Literal["go", "doubt", "stop"]
+# The cautions that a headline names, the weightiest first. It points to any other.
+_NAMED_CAVEATS = (
+    "decline", "possible-leakage", "floor-missed", "poor-threshold", "one-sided-goal", "few-cases",
+    "invalid-predictions", "weak-segment", "miscalibrated-segment", "weak-class",
+)  # fmt: skip
+
+
+class Headline(NamedTuple):
+    stance: Stance
+    sentences: list[Message]
+
+
+def headline_of(facts: Facts, cautions: list[Finding]) -> Headline:
+    action = facts.verdict.action
+    if action in ("check", "more-data", "do-not-use"):
+        return Headline("stop", [_refusal(facts)])
+    if action == "use":
+        advice, proof = _advice(facts)
+    else:
+        advice, proof = _other_action(facts), None
+    caveat = _caveat(facts, cautions)
+    stance: Stance = "go" if action in ("use", "switch") and not caveat else "doubt"
+    return Headline(stance, [each for each in (advice, caveat or proof) if each])
+
+
+def deciding_finding(facts: Facts) -> Finding | None:
+    """The finding that the headline states, and whose body follows it."""
+    findings = facts.evaluation.findings
+    return next((each for each in findings if each.code == facts.verdict.code and each.accepted is None), None)
+
+
+def _refusal(facts: Facts) -> Message:
+    code, finding = facts.verdict.code, deciding_finding(facts)
+    evidence = finding.evidence if finding else {}
+    if code == "misses-targets":
+        gates = facts.evaluation.gates
+        missed = sum(not gate.met for gate in gates)
+        return Message("headline_misses_target" if len(gates) == 1 else "headline_misses_targets",
+                       missed=missed, targets=len(gates))  # fmt: skip
+    if code == "no-better-than-chance":
+        return keyed("headline", str(evidence["kind"]))
+    if code == "decline":
+        key = "headline_stopped_paying" if evidence["kind"] == "loses-money" else "headline_stopped_working"
+        return Message(key, period=evidence["period"])
+    if code == "worse-than-chance" and evidence.get("cause") == "folds":
+        return Message("headline_folds_differ")
+    if code == "floor-missed":
+        decision = facts.decision or facts.answering
+        assert decision
+        floor = next(iter(decision.goal.values()))
+        return Message("headline_accuracy_floor" if facts.many else "headline_floor", floor=floor)
+    if facts.many and code == "flags-nobody":
+        return Message("headline_answers_nothing")
+    return keyed("headline", code)
+
+
+def _other_action(facts: Facts) -> Message:
+    action, league = facts.verdict.action, facts.evaluation.league
+    if action == "switch":
+        model = Message("quoted_name", name=facts.model_name) if league else Message("switch_to_this")
+        return Message("headline_switch", model=model, reason=_lead_over_current(facts))
+    if action == "keep":
+        standing = facts.verdict.against_baseline or "too-close"
+        return keyed("headline_keep_of_many" if league else "headline_keep", standing)
+    if action == "trial":
+        key = "headline_thin_margin" if facts.verdict.code == "thin-margin" else "headline_gain_uncertain"
+        return Message(key, model=Message("quoted_name", name=facts.model_name) if league else Message("try_this"))
+    return keyed("headline", action)
+
+
+def _lead_over_current(facts: Facts) -> Message:
+    comparison = facts.evaluation.comparison
+    assert comparison
+    criterion = "ratio" if comparison.judged_on == "gain" and not facts.priced else comparison.judged_on
+    return keyed("ahead_in", criterion, lead=size_of(comparison.lead))
+
+
+def _advice(facts: Facts) -> tuple[Message, Message | None]:
+    """What to do with a model that can be used, and what that achieves."""
+    if league := facts.evaluation.league:
+        tied = (facts.model_names[each.name] for each in league.standings if each.tied)
+        rivals = [name for name in tied if name != facts.model_name]
+        proof = Message("proof_best_of", models=len(league.standings))
+        if rivals:
+            key = "proof_tied_with_one" if len(rivals) == 1 else "proof_tied_with_many"
+            proof = Message(key, name=rivals[0], number=len(rivals))
+        return Message("advice_model", name=facts.model_name), proof
+    return rule_of(facts)
+
+
+def rule_of(facts: Facts) -> tuple[Message, Message]:
+    """The one rule as an instruction, and what it achieves."""
+    shown = facts.shown
+    if facts.answering:
+        expected = facts.answering.expected
+        advice = Message("advice_answer", share=expected["share_flagged"])
+        if expected["share_flagged"].number >= 1:
+            advice = Message("advice_answer_all")
+        return advice, Message("proof_answers", accuracy=expected["precision"])
+    if facts.many:
+        return Message("advice_use"), Message("proof_classes", accuracy=shown["accuracy"])
+    reached = Message("proof_reaches" if facts.is_offer else "proof_catches", recall=shown["recall"])
+    if facts.top_of_list:
+        proof = Message("proof_top", share=shown["share_flagged"], recall=shown["recall"])
+        return Message("advice_work_down", order=facts.order), proof
+    if facts.decision and facts.decision.capacity:
+        return _within_capacity(facts), reached
+    if facts.mostly_positive:
+        proof = Message("proof_sets_aside", specificity=shown["specificity"])
+        return Message("advice_set_aside", share=1 - shown["share_flagged"].number), proof
+    if facts.verdict.purpose == "overall":
+        return Message("advice_use"), Message("proof_both", recall=shown["recall"], specificity=shown["specificity"])
+    if not facts.has_scores:
+        return Message("advice_follow_flags"), reached
+    return Message("advice_flag", share=shown["share_flagged"], order=facts.order), reached
+
+
+def _within_capacity(facts: Facts) -> Message:
+    assert facts.decision and facts.decision.capacity and facts.settings.capacity
+    capacity, flagged, limit = facts.decision.capacity, facts.shown["flagged"], limit_of(facts.settings.capacity)
+    if limit.per:
+        key = "advice_share_each" if limit.is_share else "advice_number_each"
+        return Message(key, each=keyed("each", limit.per), limit=limit.number, order=facts.order)
+    if capacity.drawn_from:
+        return Message("advice_draw", number=flagged, tier=capacity.drawn_from)
+    if capacity.filled:
+        return Message("advice_stop_early", number=flagged)
+    # A projected list is cut at the capacity itself: the test's rows are merely too coarse to fill it exactly.
+    number = flagged.number if capacity.tied else int(capacity.allowed)
+    return Message("advice_take", number=number, order=facts.order)
+
+
+def _caveat(facts: Facts, cautions: list[Finding]) -> Message | None:
+    by_code = {finding.code: finding for finding in reversed(cautions)}
+    if facts.verdict.action not in ("use", "switch"):
+        by_code = {code: finding for code, finding in by_code.items() if code == "decline"}
+    elif any(finding.accepted is not None and finding.severity == "critical" for finding in cautions):
+        return Message("caveat_accepted")
+    for code in _NAMED_CAVEATS:
+        if finding := by_code.get(code):
+            in_some_classes = finding.evidence.get("kind") == "classes"
+            return keyed("caveat", "few-in-classes" if in_some_classes else code, **finding.evidence)
+    if facts.verdict.modest and facts.verdict.action in ("use", "switch"):
+        return Message("caveat_modest")
+    return Message("caveat_other", number=len(by_code)) if by_code else None

@@ -1,0 +1,258 @@
+"""The paragraph under the headline, and the lines around it: what was tested, the exact rule, the small print."""
+
+import re
+
+from reportgen.evaluation.decisions import Decision
+from reportgen.story.comparisons import against_current, among_candidates
+from reportgen.story.facts import Facts, is_loss, likely_range, size_of
+from reportgen.story.findings import goal_of, remark_on
+from reportgen.story.messages import Message, Quantity, Text, keyed
+from reportgen.story.page_one.headline import deciding_finding, rule_of
+from reportgen.story.terms import metric
+
+Sentences = list[Text | None]
+# `worker_id` tells what a group is.
+_NAMES_A_KIND = re.compile(r"([A-Za-z]{4,}?)(?:[_ .-](?i:id|no|number|key)|Id|ID)")
+
+
+def tested_on(facts: Facts) -> Sentences:
+    reading, test = facts.reading, facts.test
+    sample = Message("cases_counted", number=test["rows"])
+    if reading.groups and reading.groups < test["rows"].number:
+        sample = _rows_and_groups(facts, reading.groups)
+    if reading.held_out:
+        sample = Message("sample_held_out", sample=sample)
+    if facts.many:
+        tested = Message("tested_in_classes", sample=sample, classes=len(facts.many.classes))
+    elif facts.projected:
+        tested = Message("tested", sample=sample)
+    elif facts.weighted:
+        tested = Message("tested_weighted", sample=sample, share=test["prevalence"].value)
+    else:
+        tested = Message("tested_including", sample=sample, number=test["positives"], share=test["prevalence"].value)
+    return [tested, _when(facts), _cross_validation(facts)]
+
+
+def _rows_and_groups(facts: Facts, groups: int) -> Message:
+    column, rows = facts.column("group") or facts.column("id"), facts.test["rows"]
+    if kind := _NAMES_A_KIND.fullmatch(column):
+        return Message("sample_of_kind", rows=rows, groups=groups, kind=kind[1].lower())
+    if column in facts.reading.columns.get("id", ()):
+        return Message("sample_of_cases", rows=rows, groups=groups)
+    return Message("sample_of_groups", rows=rows, groups=groups, column=column)
+
+
+def _when(facts: Facts) -> Message | None:
+    if not facts.reading.dates:
+        return None
+    first, last = facts.reading.dates
+    if facts.reading.period in ("month", "quarter", "year"):
+        first, last = first[:7], last[:7]
+    return Message("tested_at", period=first) if first == last else Message("tested_between", first=first, last=last)
+
+
+def _cross_validation(facts: Facts) -> Message | None:
+    folds, repeats = facts.reading.folds, facts.reading.repeats or 1
+    if repeats > 1:
+        return Message("tested_repeatedly", repeats=repeats)
+    return Message("tested_in_folds", folds=folds) if folds else None
+
+
+def has_rule(facts: Facts) -> bool:
+    """Whether page one describes a rule at all, be it a good or a bad one."""
+    return not facts.verdict.rules_out and facts.verdict.action not in ("do-nothing", "act-on-all")
+
+
+def lead_of(facts: Facts) -> Sentences:
+    action, finding = facts.verdict.action, deciding_finding(facts)
+    deciding: Sentences = list(remark_on(finding, facts).body) if finding else []
+    if facts.verdict.rules_out:
+        return deciding
+    if action == "keep":
+        return [*against_current(facts), Message("keep_next_step"), _projection(facts)]
+    if action in ("do-nothing", "act-on-all"):
+        return [facts.costs, *_without_the_model(facts), _projection(facts)]
+    if action == "do-not-use":
+        return [*(deciding or _why_not(facts)), _projection(facts)]
+    rule_is_headline = action == "use" and not facts.evaluation.league
+    return [
+        *deciding,
+        *(against_current(facts) if action == "switch" else among_candidates(facts)),
+        *(() if rule_is_headline else _rule_in_short(facts)),
+        *(_classes(facts) if facts.many else _why_this_rule(facts)),
+        _projection(facts),
+    ]
+
+
+def _rule_in_short(facts: Facts) -> Sentences:
+    advice, proof = rule_of(facts)
+    return [proof] if advice.key == "advice_use" else [advice]
+
+
+def _projection(facts: Facts) -> Message | None:
+    if not facts.projected:
+        return None
+    return Message("projected_to", number=facts.shown["cases"], share=facts.shown["prevalence"].value)
+
+
+def _without_the_model(facts: Facts) -> Sentences:
+    money = facts.money
+    assert money
+    if facts.verdict.action == "act-on-all":
+        return [Message("nothing_to_leave_out")]
+    if money.hit <= 0 or money.theory_threshold is None:
+        return [Message("no_model_could_pay")]
+    no_gain = Message("no_threshold_pays" if facts.has_scores else "flags_do_not_pay")
+    return [no_gain, None if money.per_case else Message("break_even_precision", share=money.theory_threshold)]
+
+
+def _why_not(facts: Facts) -> Sentences:
+    code, shown, decision = facts.verdict.code, facts.shown, facts.decision
+    if code == "loses-money":
+        gain = metric(shown, "gain")
+        loss = Message("rule_loses", share=shown["share_flagged"], loss=facts.gain(size_of(gain)), on=facts.counted_on)
+        return [facts.costs, loss if facts.priced and is_loss(gain) else Message("rule_gains_nothing")]
+    if code == "flags-everyone":
+        return [Message("everyone_is_flagged"), Message("give_costs")]
+    if code != "flags-nobody":
+        return [Message("targets_follow")]
+    if decision and decision.capacity:
+        key = "top_tier_exceeds_capacity" if decision.capacity.tied else "capacity_under_one_row"
+        return [Message(key, capacity=decision.capacity.allowed, hits=decision.capacity.spare_hits)]
+    return [Message("never_sure_enough")] if facts.many else [Message("nobody_is_flagged"), Message("give_costs")]
+
+
+def _classes(facts: Facts) -> Sentences:
+    many = facts.many
+    assert many
+    if facts.answering:
+        return [Message("hand_over_the_rest"), _floor(facts.answering, "floor_accuracy")]
+    largest = Message("always_the_largest", name=facts.class_names[many.largest], share=many.guessing["largest_class"])
+    mistakes = [
+        Message("commonest_mistake", said=facts.class_names[each.predicted], truth=facts.class_names[each.actual])
+        for each in many.confusions[:1]
+    ]
+    return [largest, *mistakes]
+
+
+def _why_this_rule(facts: Facts) -> Sentences:
+    decision = facts.decision
+    assert decision
+    origin: Sentences = []
+    if not facts.has_scores:
+        origin = [Message("rule_predicted")]
+    elif facts.top_of_list:
+        origin = [Message("rule_top_of_list")]
+    elif decision.capacity:
+        origin = _capacity(facts)
+    elif decision.rule == "default":
+        origin = [Message("rule_balanced" if decision.tuned_on else "rule_default")]
+    elif decision.rule == "given":
+        origin = [Message("rule_given")]
+    elif decision.rule == "optimize":
+        origin = [Message("rule_optimized", goal=goal_of(facts))]
+    elif decision.rule in ("min_recall", "min_precision"):
+        origin = [_floor(decision, f"floor_{decision.rule}"), _assurance(facts, decision)]
+    return [*origin, *(_money(facts) if facts.money else [])]
+
+
+def _floor(decision: Decision, key: str) -> Message | None:
+    return Message(key, floor=next(iter(decision.goal.values()))) if decision.floor_met else None
+
+
+def _assurance(facts: Facts, decision: Decision) -> Message:
+    if facts.settings.assurance:
+        return Message("floor_assured", level=facts.settings.assurance)
+    if decision.assured:
+        return Message("floor_to_assure", share=decision.assured.metrics["share_flagged"].value)
+    return Message("floor_not_assured")
+
+
+def _capacity(facts: Facts) -> Sentences:
+    assert facts.decision and facts.decision.capacity
+    capacity = facts.decision.capacity
+    allowed = int(capacity.allowed)
+    if capacity.filled and facts.priced:
+        lost = metric(facts.shown, "gain").number - metric(capacity.filled.metrics, "gain").number
+        if lost > 0:
+            return [Message("capacity_would_lose", capacity=allowed, loss=Quantity(lost, "rough_money"))]
+    if capacity.filled:
+        return [Message("capacity_not_worth_filling", capacity=allowed)]
+    if capacity.drawn_from:
+        return [Message("capacity_drawn")]
+    if capacity.per:
+        return [Message("capacity_per_period", number=facts.shown["flagged"])]
+    if capacity.tied and capacity.spare >= max(1, 0.01 * allowed):
+        return [Message("capacity_spare", capacity=allowed, hits=capacity.spare_hits)]
+    return [Message("capacity_filled")]
+
+
+def _money(facts: Facts) -> Sentences:
+    assert facts.money
+    said: Sentences = [facts.costs]
+    if facts.verdict.action == "use" and not facts.priced:
+        beats_everyone = metric(facts.shown, "gain_over_everyone").bounds[0] > 0
+        said.append(Message("beats_both" if beats_everyone else "beats_nothing"))
+    if facts.by_value:
+        said.append(Message("expected_value_is"))
+    lead = facts.money.lead_over_score
+    if facts.by_value and lead and lead.value is not None:
+        key = "value_beats_score" if lead.bounds[0] > 0 else "value_like_score"
+        said.append(Message(key, lead=lead, likely=likely_range(lead, "money")))
+    return said
+
+
+def for_the_data_team(facts: Facts) -> Sentences:
+    """The exact rule, and what counts as positive."""
+    said: Sentences = []
+    if has_rule(facts) and facts.verdict.action != "keep":
+        said = _exact_rule(facts)
+    if facts.two:
+        said.append(Message("positives_are", column=facts.column("label"), positive=facts.reading.positive))
+    return said
+
+
+def _exact_rule(facts: Facts) -> Sentences:
+    if facts.answering:
+        return [Message("exact_confidence", threshold=facts.answering.threshold)]
+    if not facts.decision or not facts.has_scores:
+        return []
+    capacity, review = facts.decision.capacity, facts.decision.review
+    said: Sentences = [_formula(facts) if facts.by_value else None]
+    if facts.threshold is None:
+        said.append(Message("exact_per_period"))
+    elif not facts.verdict.recommends:
+        said.append(Message("exact_tested", cut=facts.cut(facts.threshold)))
+    elif capacity and capacity.drawn_from:
+        said.append(Message("exact_draw", cut=facts.cut(facts.threshold)))
+    else:
+        said.append(Message("exact_capacity" if capacity else "exact_rule", cut=facts.cut(facts.threshold)))
+    if review and review.threshold is not None and review.review.cases:
+        said.append(Message("exact_review", cut=facts.cut(review.threshold, by_value=review.by_value)))
+    return said
+
+
+def _formula(facts: Facts) -> Message:
+    """The expected value, in the file's own columns."""
+    settings = facts.settings
+
+    def term(given: float | str | None) -> Text:
+        return Message("quoted_name", name=given) if isinstance(given, str) else Quantity(given, "exact")
+
+    if facts.is_offer:
+        value = term(settings.case_value)
+        if (settings.success_rate or 1) < 1:
+            value = Message("product", first=term(settings.success_rate), second=value)
+        return Message("formula_offer", value=value, cost=term(settings.action_cost))
+    return Message("formula_errors", miss=term(settings.cost_fn), false_alarm=term(settings.cost_fp))
+
+
+def small_print(facts: Facts) -> Sentences:
+    decision = facts.decision or facts.answering
+    tuned_on = decision.tuned_on if decision and has_rule(facts) and not facts.top_of_list else None
+    unknown_origin = not (facts.reading.held_out or facts.reading.folds or facts.finding("training-only"))
+    return [
+        Message("ranges_are"),
+        keyed("tuned_on", tuned_on) if tuned_on else None,
+        Message("only_if_unseen") if unknown_origin else None,
+    ]

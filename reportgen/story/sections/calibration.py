@@ -1,0 +1,68 @@
+"""Can the percentages be taken at face value?"""
+
+from reportgen.evaluation.parts import DecisionCurve, Grade
+from reportgen.story.blocks import Section, charts, paragraph
+from reportgen.story.facts import Facts
+from reportgen.story.findings import clearest_gap
+from reportgen.story.messages import Interval, Message, Quantity, Text, keyed
+from reportgen.story.sections.shared import metrics_table, references
+from reportgen.story.tables import Cell, Row, Table, column, number
+from reportgen.story.terms import metric
+
+
+def calibration(facts: Facts) -> Section | None:
+    two, test = facts.two, facts.test
+    if two is None or two.calibration is None:
+        return None
+    found, verdict = two.calibration, facts.verdict.calibration or "unclear"
+    in_production = Message("half_in_production", rate=facts.settings.prevalence, half=found.half_in_production)
+    if verdict == "production":
+        in_production = Message("calibrated_for_production", rate=facts.settings.prevalence)
+    parts = {name: metric(test, f"brier_{name}").value for name in ("uncertainty", "discrimination", "miscalibration")}
+    notes = [Message("brier_parts", **parts)] if None not in parts.values() else []
+    notes += [Message("extreme_scores", number=found.extreme_scores)] if found.extreme_scores else []
+    return Section(
+        "calibration",
+        keyed("calibration", verdict),
+        [
+            paragraph(
+                clearest_gap(facts),
+                Message("calibration_too_few") if verdict == "unclear" else None,
+                Message("calibration_band"),
+                in_production if facts.settings.prevalence else None,
+            ),
+            charts(facts.evaluation, "reliability", "net_benefit"),
+            paragraph(*_net_benefit(two.decision_curve)) if two.decision_curve else None,
+            metrics_table("probability", test, {"ideal": references("probability")}, notes),
+            _grades(found.grades) if found.grades[1:] else None,
+        ],
+    )
+
+
+def _net_benefit(curve: DecisionCurve) -> list[Text]:
+    helps = Message("net_benefit_never")
+    if curve.helps_between:
+        low, high = curve.helps_between
+        helps = Message("net_benefit_between" if low < high else "net_benefit_at", low=low, high=high)
+    return [Message("net_benefit_is"), helps]
+
+
+def _grades(grades: list[Grade]) -> Table:
+    rows = []
+    for grade in grades:
+        low, high = (
+            Quantity(grade.lowest, "percent", (grade.highest,)),
+            Quantity(grade.highest, "percent", (grade.lowest,)),
+        )
+        cells = [
+            number(grade.cases, "count"),
+            number(grade.mean_score, "percent"),
+            number(grade.rate, "percent"),
+            Cell(Interval(grade.rate, "percent")),
+            number(grade.p_value, "p_value"),
+        ]
+        scores = Message("from_to", low=low, high=high) if grade.lowest < grade.highest else low
+        rows.append(Row(scores, cells))
+    columns = [column("grade", 22), column("cases"), column("expected"), column("observed"), column("range", 19)]
+    columns.append(column("backtest"))
+    return Table(Message("table_grades"), columns, rows, titled=True, notes=[Message("backtest_is")])

@@ -1,0 +1,71 @@
+"""Does it still work?"""
+
+from reportgen.evaluation.parts import Timeline
+from reportgen.story.blocks import Section, charts, paragraph
+from reportgen.story.facts import Facts, likely_range
+from reportgen.story.messages import Message, Quantity, keyed
+from reportgen.story.sections.shared import backtest_cell
+from reportgen.story.tables import Column, Row, Table, column, number, ranged
+from reportgen.story.terms import form_of, in_sentence, metric, title
+
+MOST_ON_PAPER = 13
+_CHARTS = ("period_ranking", "period_rate", "period_volume", "period_calibration", "period_gain")
+
+
+def periods(facts: Facts) -> Section | None:
+    timeline = facts.results.timeline
+    if timeline is None or not timeline.periods[1:]:
+        return None
+    decline, trend = facts.finding("decline"), timeline.trend
+    heading, compared = Message("periods_cannot_tell"), None
+    if trend:
+        form = form_of(trend.measure)
+        heading = Message("periods_steady", period=trend.period)
+        compared = Message(
+            "periods_latest",
+            period=trend.period,
+            measure=in_sentence(trend.measure),
+            latest=Quantity(trend.latest, form, (trend.earlier,)),
+            likely=likely_range(trend.latest, form),
+            earlier=Quantity(trend.earlier, form, (trend.latest,)),
+        )
+    if decline:
+        heading = keyed("periods", str(decline.evidence["kind"]), period=decline.evidence["period"])
+    return Section(
+        "periods",
+        heading,
+        [
+            paragraph(
+                compared,
+                Message("periods_immature", period=timeline.immature[0]) if timeline.immature else None,
+                Message("periods_are_tested") if facts.projected else None,
+            ),
+            charts(facts.evaluation, *_CHARTS),
+            _table(facts, timeline),
+        ],
+    )
+
+
+def _table(facts: Facts, timeline: Timeline) -> Table:
+    def anywhere(name: str) -> bool:
+        return any(metric(period.metrics, name).value is not None for period in timeline.periods)
+
+    per_period = facts.decision is not None and facts.decision.threshold is None
+    plain = {} if facts.many else {"recall": "percent", "precision": "percent"}
+    plain = ({"threshold": "exact"} if per_period else {}) | plain | ({"gain": "money"} if facts.priced else {})
+    backtested, measure = facts.two is not None and anywhere("mean_score"), facts.skill_measure
+    decline = facts.finding("decline")
+    rows = []
+    for age, period in enumerate(reversed(timeline.periods)):
+        metrics, declined = period.metrics, bool(decline and decline.evidence["period"] == period.name)
+        cells = [number(metrics["rows"], "count")]
+        cells += [number(metrics["prevalence"].value, "percent")] if facts.two else []
+        cells += [backtest_cell(metrics)] if backtested else []
+        cells.append(ranged(metric(metrics, measure), form_of(measure), marked=declined))
+        cells += [number(metric(metrics, name).value, form) for name, form in plain.items()]
+        rows.append(Row(Message("period_name", period=period.name), cells, on_paper=age < MOST_ON_PAPER))
+    columns = [column("period", 14), column("rows"), *([column("observed")] if facts.two else [])]
+    columns += [column("expected")] if backtested else []
+    columns += [Column(title(name)) for name in (measure, *plain)]
+    notes = [Message("backtest_is")] if backtested else []
+    return Table(Message("table_periods"), columns, rows, look="stacked segments long", notes=notes)
