@@ -51,7 +51,7 @@ def round_values(axis: Axis, most: int) -> list[float]:
     least_step = (axis.high / most - axis.low / most) * (1 - 1e-9)
     power = 10.0 ** math.floor(math.log10(least_step))
     step = next(factor * power for factor in (1, 2, 2.5, 5, 10) if factor * power >= least_step)
-    if axis.form == "count" and step % 1:
-        step = math.ceil(step) if step < 1 else 2 * step
+    if axis.form == "count" and axis.high - axis.low >= 1:
+        step = 5 if step == 2.5 else max(step, 1)
     multiples = range(math.ceil(axis.low / step - 1e-9), math.floor(axis.high / step + 1e-9) + 1)
     return [float(f"{multiple * step:.14g}") for multiple in multiples] or [axis.low]

@@ -12,7 +12,7 @@ from reportgen.charts.geometry import traced, visible_pieces
 from reportgen.charts.lettering import shortened, width_of
 from reportgen.charts.model import Axis, Chart, Dot, Name, Stroke, Text, Values
 from reportgen.charts.placement import Placer, Spot
-from reportgen.charts.style import FONT_SIZE, Medium
+from reportgen.charts.style import FONT_SIZE, ROOMY_WIDTH, Medium
 from reportgen.stats.arrays import Floats
 
 DOT_RADIUS, SMALL_DOT_RADIUS = 3.4, 2.3
@@ -92,6 +92,8 @@ class Layout(NamedTuple):
     lines: list[PlacedLine]
     dots: list[PlacedDot]
     labels: list[Label]
+    # The same labels, as they stand once the chart has stretched to `ROOMY_WIDTH`.
+    roomy_labels: list[Label]
 
 
 def laid_out(chart: Chart, medium: Medium, wording: Wording) -> Layout:
@@ -116,8 +118,11 @@ def laid_out(chart: Chart, medium: Medium, wording: Wording) -> Layout:
         for line in chart.lines
     ]
     dots = _visible_dots(chart.dots, plot)
-    labels = _labels(chart, plot, lines, dots, wording)
-    return Layout(plot, margins, x_ticks, y_ticks, areas, lines, [placed for _, placed in dots], labels)
+    labels, roomy_labels = _labels(chart, plot, lines, dots, wording), []
+    if medium.stretches and chart.size == "wide" and all(label.spot for label in labels):
+        stretch = 1 + (ROOMY_WIDTH - full_width) / plot.width
+        roomy_labels = _labels(chart, plot, lines, dots, wording, stretch)
+    return Layout(plot, margins, x_ticks, y_ticks, areas, lines, [placed for _, placed in dots], labels, roomy_labels)
 
 
 def _y_ticks(axis: Axis, height: float, room: float, wording: Wording) -> list[Tick]:
@@ -166,8 +171,14 @@ def _visible_dots(dots: Sequence[Dot], plot: Plot) -> list[tuple[Dot, PlacedDot]
 
 
 def _labels(
-    chart: Chart, plot: Plot, lines: list[PlacedLine], dots: list[tuple[Dot, PlacedDot]], wording: Wording
+    chart: Chart,
+    plot: Plot,
+    lines: list[PlacedLine],
+    dots: list[tuple[Dot, PlacedDot]],
+    wording: Wording,
+    stretch: float = 1,
 ) -> list[Label]:
+    """Placed on the plot as it is when `stretch` times as wide."""
     # A dot has the fewest spots to choose from, so it goes first.
     wanted: list[tuple[int, Text, Stroke, float | None]] = [
         (len(lines) + index, dot.label, dot.stroke, None) for index, (dot, _) in enumerate(dots) if dot.label
@@ -179,14 +190,16 @@ def _labels(
     ]
     if not wanted:
         return []
-    traces = [traced(line.pieces) for line in lines] + [np.array([[dot.x, dot.y]]) for _, dot in dots]
-    placer = Placer(plot.width, plot.height, traces)
+    traces = [traced([piece * (stretch, 1) for piece in line.pieces]) for line in lines]
+    traces += [np.array([[dot.x * stretch, dot.y]]) for _, dot in dots]
+    placer = Placer(plot.width * stretch, plot.height, traces)
     for _, dot in dots:
-        placer.block(dot.x, dot.y, dot.radius)
+        placer.block(dot.x * stretch, dot.y, dot.radius)
     names = [text for _, text, _, _ in wanted if isinstance(text, Name)]
-    short = dict(zip(names, shortened([wording.say(name) for name in names], 0.55 * plot.width), strict=True))
+    short = dict(zip(names, shortened([wording.say(name) for name in names], 0.55 * plot.width * stretch), strict=True))
     labels = []
     for index, text, stroke, preferred in wanted:
         words = short[text] if isinstance(text, Name) else wording.say(text)
-        labels.append(Label(words, stroke, placer.place(index, width_of(words), 1.15 * FONT_SIZE, preferred)))
+        spot = placer.place(index, width_of(words), 1.15 * FONT_SIZE, preferred)
+        labels.append(Label(words, stroke, spot and spot.narrowed(stretch)))
     return labels

@@ -39,6 +39,10 @@ class Spot(NamedTuple):
     side: tuple[int, int]
     needs_leader: bool
 
+    def narrowed(self, factor: float) -> "Spot":
+        anchor, corner = ((x / factor, y) for x, y in (self.anchor, self.corner))
+        return self._replace(anchor=anchor, corner=corner)
+
 
 class _Candidate(NamedTuple):
     cost: float
@@ -88,7 +92,7 @@ class Placer:
                 continue
             if crossed := _ink_in(self._ink, box, 1):
                 cost += CROSSED + crossed
-            if cost < least and _ink_in(others, box, CROWDING):
+            if cost < least and preferred is not None and _ink_in(others, box, CROWDING):
                 cost += CROWDED
             # Beyond another line, a label would seem to be that line's. A dot lies on one, so its own radius is free.
             clear = GAPS[0] if preferred is None else 0

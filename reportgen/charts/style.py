@@ -37,6 +37,8 @@ class Medium(NamedTuple):
 
 
 FONT_SIZE = 8.5
+# The least width of a wide chart on a screen that is not a phone's, for which its labels are placed a second time.
+ROOMY_WIDTH = 440
 MEDIA = {
     "paper": Medium({"wide": 482, "half": 234, "tile": 88}, stretches=False),
     "screen": Medium({"wide": 204, "half": 204, "tile": 88}, stretches=True),

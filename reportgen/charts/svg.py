@@ -1,6 +1,6 @@
 """Writes a laid-out chart as SVG that is safe to inline: no ids, no style sheet, and all text escaped."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from html import escape
 
 from reportgen.charts.layout import TICK_GAP, Label, Layout, PlacedDot
@@ -27,8 +27,13 @@ class Drawing:
         top, right, bottom, left = layout.margins
         texts = [self._text(x, plot.height, 0, 3, text, "grey", (0, 1)) for x, text in layout.x_ticks]
         texts += [self._text(0, y, -TICK_GAP, 0, text, "grey", (-1, 0)) for y, text in layout.y_ticks]
-        texts += [self._label(label) for label in layout.labels]
-        inside = "".join([*map(self._dot, layout.dots), *(text for text in texts if text.startswith("<text"))])
+        if layout.roomy_labels:
+            texts += [f'<g class="narrow">{"".join(self._labels(layout.labels))}</g>']
+            texts += [f'<g class="roomy">{"".join(self._labels(layout.roomy_labels))}</g>']
+        else:
+            texts += self._labels(layout.labels)
+        overlays = [text for text in texts if text.startswith("<span")]
+        inside = "".join([*(text for text in texts if text not in overlays), *map(self._dot, layout.dots)])
         title = f"<title>{escape(description)}</title>"
         if self._stretches:
             padding = " ".join(f"{margin * self._scale:.0f}px" for margin in layout.margins)
@@ -42,7 +47,7 @@ class Drawing:
         return (
             f'<svg role="img" viewBox="{view}" font-family="Report Sans, sans-serif" font-size="{FONT_SIZE}">{title}'
             f'<g fill="none" stroke-linejoin="round" stroke-linecap="round">{self._shapes()}</g>{inside}</svg>'
-        ) + "".join(text for text in texts if text.startswith("<span"))
+        ) + "".join(overlays)
 
     def sample(self, stroke: Stroke) -> str:
         """A short piece of line, for a key."""
@@ -62,11 +67,6 @@ class Drawing:
         for stroke in PENS:
             pieces = [piece for line in layout.lines if line.stroke == stroke for piece in line.pieces]
             shapes.append(self._stroked("".join(map(_path_data, pieces)), stroke))
-        for label in layout.labels:
-            if label.spot and label.spot.needs_leader:
-                (x, y), (to_x, to_y), (across, down), _ = label.spot
-                leader = f"M{x:.1f},{y:.1f} {to_x - across:.1f},{to_y - down:.1f}"
-                shapes.append(self._path(leader, _text_colour(label.stroke), 0.4))
         return "".join(shapes)
 
     def _stroked(self, data: str, stroke: Stroke) -> str:
@@ -89,10 +89,15 @@ class Drawing:
         paint = f'fill="{self._colours[PENS[dot.stroke].colour]}" stroke="{self._colours["paper"]}"'
         return f'<circle cx="{x}" cy="{y}" r="{(dot.radius + 0.4) * self._scale:.1f}" {paint} stroke-width="0.8"/>'
 
-    def _label(self, label: Label) -> str:
-        if label.spot is None:
-            return ""
-        return self._text(*label.spot.corner, 0, 0, label.text, _text_colour(label.stroke), label.spot.side)
+    def _labels(self, labels: list[Label]) -> Iterator[str]:
+        for text, stroke, spot in labels:
+            colour = _text_colour(stroke)
+            if spot and spot.needs_leader:
+                (x1, y1), (x2, y2) = self._position(*spot.anchor), self._position(*spot.corner)
+                paint = f'stroke="{self._colours[colour]}" stroke-width="{0.4 * self._scale:.1g}"'
+                yield f'<line x1="{x1}" y1="{y1}" x2="{x2}" y2="{y2}" {paint}/>'
+            if spot:
+                yield self._text(*spot.corner, spot.side[0], 0, text, colour, spot.side)
 
     def _text(self, x: float, y: float, dx: float, dy: float, text: str, colour: str, side: tuple[int, int]) -> str:
         """`side` is where the text lies from the point: -1, 0 or 1 along each axis. `dx` and `dy` do not stretch."""

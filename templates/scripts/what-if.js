@@ -89,7 +89,9 @@ function commandFor(data, request, point) {
     parts.push(optionText(box.option, amount + box.suffix), box.option === "capacity" ? data.command.ranking : "");
   }
   const words = [...parts, "-o what-if.html"].filter(Boolean);
-  return box?.option === "capacity" && pastPeak ? { words, caveat: "stops_paying" } : { words };
+  // A single period's list can stop paying before all periods together do.
+  const mayStop = box?.option === "capacity" && gains !== undefined && (pastPeak || box.suffix !== "");
+  return mayStop ? { words, caveat: "stops_paying" } : { words };
 }
 
 // A link can hold anything, so only what could have been typed is taken from it.

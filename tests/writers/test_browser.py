@@ -15,7 +15,8 @@ FAULTS = r"""() => {
   const overlap = (a, b) => a.left < b.right - 1 && b.left < a.right - 1 && Math.abs(a.top - b.top) < 0.6 * a.height;
   const clashes = all(".plot > svg, .curve > svg").flatMap((chart) => {
     const frame = chart.getBoundingClientRect();
-    const texts = all("text", chart).map((text) => [text.textContent, text.getBoundingClientRect()]);
+    const shown = all("text", chart).filter((text) => text.getBoundingClientRect().width);
+    const texts = shown.map((text) => [text.textContent, text.getBoundingClientRect()]);
     const clipped = (a) => a.left < frame.left - 1 || a.right > frame.right + 1 || a.top < frame.top - 3;
     const clashing = texts.filter(([, a], i) => clipped(a) || texts.slice(0, i).some(([, b]) => overlap(a, b)));
     return clashing.map(([text]) => `${chart.closest("figure").className}: ${text}`);

@@ -72,7 +72,7 @@ def cells_of(report):
         (DATA, {"capacity": 100}, "Cost ratio: a false alarm ÷ a miss", "1/5"),
         (DATA, COSTS, "Cost of a miss", "90"),
         (DATA, OFFER, "Success rate", "25%"),
-        (DATA, OFFER, "Number to flag", "1,400"),
+        (DATA, OFFER, "Number to flag", "1,200"),
         (POINTS, {"direction": "lower"}, "Number to flag", "20%"),
         (AMOUNTS, {"cost_fp": 30, "cost_fn": "amount"}, "Number to flag", "200"),
         (AMOUNTS, {"cost_fp": 30, "cost_fn": "amount", "threshold": 0.5}, "Number to flag", "200"),
