@@ -54,6 +54,7 @@ class Explorer(NamedTuple):
     question: Message
     # The message that takes the figures `flagged` and `tp`.
     heading: str
+    counted_on: Message
     basis: list[Message]
     points: OperatingPoints
     shown: int
@@ -92,7 +93,8 @@ def _answering(evaluation: Evaluation, points: OperatingPoints, fractional: bool
     return Explorer(
         question=Message("explorer_answering_question"),
         heading="explorer_answering_heading",
-        basis=[Message("explorer_counted", counted_on=Facts(evaluation).counted_on)],
+        counted_on=Facts(evaluation).counted_on,
+        basis=[Message("explorer_counted")],
         points=points,
         shown=points.chosen,
         columns=columns,
@@ -139,6 +141,7 @@ def _flagging(evaluation: Evaluation, results: TwoClasses, points: OperatingPoin
     return Explorer(
         question=Message("explorer_question"),
         heading="explorer_heading",
+        counted_on=Facts(evaluation).counted_on,
         basis=_basis(evaluation, decision),
         points=points,
         shown=shown,
@@ -163,8 +166,7 @@ def _flagging(evaluation: Evaluation, results: TwoClasses, points: OperatingPoin
 
 
 def _basis(evaluation: Evaluation, decision: Decision) -> list[Message]:
-    key = "explorer_projected" if decision.production else "explorer_counted"
-    basis = [Message(key, counted_on=Facts(evaluation).counted_on)]
+    basis = [Message("explorer_projected" if decision.production else "explorer_counted")]
     if decision.tuned_on == "test":
         basis.append(Message("explorer_tuned"))
     if evaluation.verdict.rules_out:

@@ -76,11 +76,23 @@ function markCharts(label, valueOf) {
     });
     const onPlot = (share) => share > -0.01 && share < 100.01;
     if (!onPlot(x) || !(y === undefined || onPlot(y))) continue;
+    const svg = one("svg", plot);
     const [left, top] = [`${x}%`, y === undefined ? "45%" : `${100 - y}%`];
-    const side = { dx: x > 70 ? -9 : 9, dy: y > 85 ? 18 : -9, "text-anchor": x > 70 ? "end" : "start" };
-    one("svg", plot).appendChild(shape("g", { class: "mark" })).append(
-      y === undefined ? shape("line", { x1: left, x2: left, y1: 0, y2: "100%" }) : shape("circle", { cx: left, cy: top, r: 7 }),
-      shape("text", { x: left, y: top, ...side }, label),
-    );
+    const upright = { x1: left, x2: left, y1: 0, y2: "100%" };
+    const [texts, mark] = [all("text", svg), svg.appendChild(shape("g", { class: "mark" }))];
+    mark.append(y === undefined ? shape("line", upright) : shape("circle", { cx: left, cy: top, r: 7 }));
+    placeClearOf(texts, mark.appendChild(shape("text", { x: left, y: top }, label)), svg.getBoundingClientRect());
   }
+}
+
+// At the first corner of its mark where a label covers no other text and stays in the frame; else nowhere.
+function placeClearOf(texts, label, frame) {
+  const taken = texts.map((text) => text.getBoundingClientRect());
+  for (const [dx, dy] of [[9, -9], [-9, -9], [9, 18], [-9, 18], [9, -24], [-9, -24], [9, 33], [-9, 33]]) {
+    made(label, { dx, dy, "text-anchor": dx > 0 ? "start" : "end" }, label.textContent);
+    const { left, right, top, bottom } = label.getBoundingClientRect();
+    const covers = (box) => box.left < right && left < box.right && box.top < bottom && top < box.bottom;
+    if (left >= frame.left && right <= frame.right && top >= frame.top && !taken.some(covers)) return;
+  }
+  label.remove();
 }

@@ -21,7 +21,8 @@ function explore(section, data) {
     const command = moved ? commandFor(data, request, point) : {};
 
     document.body.classList.toggle("what-if", moved);
-    one("h2", section).replaceChildren(element("span", {}, moved ? words.what_if : words.report_rule), " ", outcome);
+    one("#explorer-state").textContent = moved ? words.what_if : words.report_rule;
+    one("#explorer-outcome").textContent = outcome;
     for (const node of all("[data-live]", section)) node.textContent = textOf(node.dataset.live);
     for (const button of all("[data-point]", section)) {
       button.setAttribute("aria-pressed", Number(button.dataset.point) === point && !gains);
@@ -31,7 +32,8 @@ function explore(section, data) {
     for (const box of boxes) fill(box, point, box === typedIn);
     say(filled([typedIn && readAs(typedIn), words[caveat], words[command.caveat]].filter(Boolean).join(" ")));
     rightEdge = drawCurve(curve, data.numbers.flagged, gains ?? data.numbers[data.curve], data.curve, point, data.shown);
-    markCharts(words.what_if, moved && ((name) => data.numbers[name]?.[point]));
+    // The report's money curve is for its own costs, so a what-if with other costs is not on it.
+    markCharts(words.what_if, moved && ((name) => (name === "gain" && gains ? NaN : data.numbers[name]?.[point])));
     one(".command", section).hidden = !command.words;
     const spans = (command.words ?? []).flatMap((word) => [" ", element("span", {}, word)]);
     one("#explorer-command").replaceChildren(...spans.slice(1));

@@ -2,6 +2,7 @@
 
 import shlex
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -176,7 +177,8 @@ def test_buttons_keyboard_and_marks(opened):
     best = reportgen.evaluate(DATA, optimize="f1")
     assert counts(page) == cells_of(best)
     assert "F1" in page.get_by_role("button", pressed=True).all_text_contents()
-    assert heading.text_content() == f"What-if {best.metrics['flagged']:.0f} flagged, {best.metrics['tp']:.0f} caught"
+    outcome = f"{best.metrics['flagged']:.0f} flagged, {best.metrics['tp']:.0f} caught"
+    assert heading.text_content() == f"What-if · 1,500 cases\n{outcome}"
     mark = [float(page.locator(".chart-roc .mark circle").get_attribute(name)[:-1]) for name in ("cx", "cy")]
     assert mark == pytest.approx([100 * best.metrics["fpr"], 100 - 100 * best.metrics["recall"]], abs=0.01)
     page.locator("#explorer-slider").press("ArrowRight")
@@ -196,8 +198,9 @@ def test_a_what_if_survives_a_link_and_printing(opened):
     page.wait_for_url("**#what-if&cost_fn=90&flagged=300")
     other = opened(report, "#" + page.url.partition("#")[2])
     assert (counts(other), live(other, "gain")) == (counts(page), live(page, "gain"))
-    printed = " ".join(" ".join(pdf_pages(other.pdf())).split())
-    assert "What-if 300 flagged" in printed and "--capacity=300" in printed
+    assert not other.locator(".chart-gain .mark").count(), "that curve is for the report's costs"
+    printed = normalize("NFKC", " ".join(" ".join(pdf_pages(other.pdf())).split()))
+    assert "What-if · 1,500 cases 300 flagged" in printed and "--capacity=300" in printed
     other.goto(other.url.partition("#")[0] + "#what-if&flagged=1;x&point=99999&cost_fn=-1&threshold=NaN")
     other.wait_for_function("() => !document.body.classList.contains('what-if')")
     assert counts(other) == cells_of(report)
