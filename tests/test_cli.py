@@ -21,7 +21,7 @@ def predictions(in_empty_folder, write):
 def test_the_default_output_and_what_is_printed(cli):
     result = cli("report", "in.csv", "--model-version", "../7")
     assert [path.parent.name for path in Path().rglob("*.html")] == ["output"]
-    assert "too few" in result.out and "label “actual”, score “score”, positive “1”" in result.out
+    assert "too few" in result.out and "Read 8 rows. Outcome “actual”; score “score”." in result.out
 
 
 def test_a_missed_target_exits_3_after_writing(cli):

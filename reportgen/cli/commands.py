@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from msgspec.structs import replace
+
 from reportgen.cli import process
 from reportgen.errors import InputError
 from reportgen.settings.combining import given_values, make_options
@@ -19,6 +21,7 @@ from reportgen.support.text import file_stem, visible
 
 if TYPE_CHECKING:
     from reportgen.api import Report
+    from reportgen.evaluation.record import Evaluation
 
 DONE, MISSED = 0, 3
 
@@ -95,7 +98,7 @@ def _report(run: Run) -> int:
         folder, is_new = store(options.archive, report.evaluation, report.content)
         run.say(f"Archived in {folder}" if is_new else f"Already archived in {folder}")
     report.save(*outputs)
-    return _gate(report, run)
+    return _gate(report.evaluation, run)
 
 
 def _stem(files: list[Path]) -> str:
@@ -104,11 +107,11 @@ def _stem(files: list[Path]) -> str:
     return "report" if str(files[0]) == "-" else Path(files[0].name.removesuffix(".gz")).stem
 
 
-def _gate(report: "Report", run: Run) -> int:
+def _gate(evaluation: "Evaluation", run: Run) -> int:
     """Without a target, nobody asked for a gate, whatever was found."""
-    if report.passed or not report.gates:
+    if evaluation.passed or not evaluation.gates:
         return DONE
-    for code in dict.fromkeys(finding.code for finding in report.evaluation.findings if finding.blocks):
+    for code in dict.fromkeys(finding.code for finding in evaluation.findings if finding.blocks):
         run.warn(
             f"[not-passed] The critical finding {code} stands, so the run does not pass whatever its targets. "
             f"If you have ruled it out, say why: --accept '{code}=REASON'."
@@ -117,48 +120,43 @@ def _gate(report: "Report", run: Run) -> int:
 
 
 def _metrics(run: Run) -> int:
-    from msgspec.structs import replace
-
     from reportgen.api import evaluate_with
     from reportgen.evaluation.saving import is_saved
 
     files = run.arguments.files
     if any(map(is_saved, files)):
-        described = _saved_alone(run)
-        report = _with_new_targets(described, run)
+        report = _saved_alone(run)
+        judged = _held_to_given_targets(report, run)
     else:
-        report = described = evaluate_with(_data(files), replace(run.options(), archive=None))
+        report = evaluate_with(_data(files), replace(run.options(), archive=None))
+        judged = report.evaluation
     run.out.append(json.dumps(report.metrics, indent=2, allow_nan=False))
-    for finding, judged in zip(described.findings, report.evaluation.findings, strict=True):
-        run.warn(f"[{finding.code}] {finding.message}")
-        if judged.accepted:
-            run.warn(f"[accepted] {judged.code}: {judged.accepted}")
-    for gate in report.gates:
+    run.warn(*(f"[{finding.code}] {finding.message}" for finding in report.findings))
+    run.warn(*(f"[accepted] {finding.code}: {finding.accepted}" for finding in judged.findings if finding.accepted))
+    for gate in judged.gates:
         if not gate.met:
             found = "This evaluation has no such figure" if gate.value is None else f"It is {gate.value:.10g}"
             run.warn(f"[target-missed] {gate.metric}{gate.relation}{gate.target:.10g}. {found}.")
-    return _gate(report, run)
+    return _gate(judged, run)
 
 
 def _saved_alone(run: Run) -> "Report":
     if len(run.arguments.files) > 1:
         raise InputError("Pass one saved evaluation, or only predictions. To compare with a saved one, use --baseline.")
-    if others := [
-        flag(name) for name in run.given(OPTIONS.keys() - {"require", "accept", *LookKeywords.__annotations__})
-    ]:
-        raise InputError(f"A saved evaluation's numbers are fixed, so {others[0]} needs the predictions.")
+    if others := list(run.given(OPTIONS.keys() - {"require", "accept", *LookKeywords.__annotations__})):
+        raise InputError(f"A saved evaluation's numbers are fixed, so {flag(others[0])} needs the predictions.")
     return _load(run.arguments.files[0], run)
 
 
-def _with_new_targets(report: "Report", run: Run) -> "Report":
-    from reportgen.api import Report
-    from reportgen.delivery.verifying import judged_again
+def _held_to_given_targets(report: "Report", run: Run) -> "Evaluation":
+    from reportgen.judging.gates import gates_of, passes, with_accepted
 
-    given = given_values(run.given(["require", "accept"]), run.arguments.config)
+    stored, given = report.evaluation, given_values(run.given(["require", "accept"]), run.arguments.config)
     if "require" not in given and "accept" not in given:
-        return report
-    with report.guarded():
-        return Report(judged_again(report.evaluation, given.get("require"), given.get("accept", ())), None, [])
+        return stored
+    gates = gates_of(given["require"], report.metrics) if "require" in given else stored.gates
+    findings = with_accepted(stored.findings, given.get("accept", ()))
+    return replace(stored, gates=gates, findings=findings, passed=passes(gates, findings))
 
 
 def _load(path: Path, run: Run) -> "Report":

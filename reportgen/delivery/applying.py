@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from reportgen.analysis.applying import decisions_for
+from reportgen.analysis.applying import check_applicable, decisions_for
 from reportgen.errors import quoted
 from reportgen.evaluation.record import Evaluation
 from reportgen.reading.formats.arrow import from_numpy, from_texts
@@ -47,6 +47,7 @@ class Decided:
 
 
 def decide(data: Any, evaluation: Evaluation, options: Options) -> Decided:
+    check_applicable(evaluation)
     table, rows, decidable = read_unlabelled(data, evaluation, options)
     progress.stage("Ranking the cases")
     applied = decisions_for(rows, evaluation)
@@ -68,12 +69,13 @@ def decide(data: Any, evaluation: Evaluation, options: Options) -> Decided:
         added=pa.Table.from_arrays(list(added.values()), list(added)),
         ids=[name for role in ("id", "group") for name in evaluation.reading.columns.get(role, [])],
         summary=", ".join(f"{counts[name]:,} {name}" for name in reversed(DECISIONS)),
-        warnings=list(_warnings(len(undecided), applied.shift, renamed)),
+        warnings=list(_warnings(evaluation, len(undecided), applied.shift, renamed)),
     )
 
 
 def _padded(values: Integers, empty: int) -> pa.Array:
-    numbers = from_numpy(values)
+    """A negative value is none."""
+    numbers = from_numpy(values, missing=values < 0)
     return pa.concat_arrays([numbers, pa.nulls(empty, numbers.type)])
 
 
@@ -87,7 +89,11 @@ def _making_room(names: list[str], added: Collection[str]) -> list[str]:
     return [free(name) if name.casefold() in added else name for name in names]
 
 
-def _warnings(undecided: int, shift: float | None, renamed: list[tuple[str, str]]) -> Iterator[str]:
+def _warnings(
+    evaluation: Evaluation, undecided: int, shift: float | None, renamed: list[tuple[str, str]]
+) -> Iterator[str]:
+    if evaluation.verdict.action == "keep":
+        yield "The report says to keep the current model, and this list is by the new one."
     if undecided:
         rows = "1 row lacks" if undecided == 1 else f"{undecided:,} rows lack"
         yield (

@@ -51,15 +51,27 @@ def differences(stored: Any, again: Any, path: str = "") -> Iterator[str]:
 
 
 def metrics_compared(stored: Evaluation, again: Evaluation) -> Compared:
-    before, now = flat_metrics(stored), flat_metrics(again)
-    unchecked = [name for name in before if stored.methods != again.methods and _has_changed(name, stored, now)]
+    before, now = _defined_metrics(stored), _defined_metrics(again)
+    is_older = stored.methods != again.methods
+    unchecked = [name for name in before if is_older and _has_changed(name, stored, now)]
     skipped = set(unchecked)
     checked = {name: value for name, value in before.items() if name not in skipped}
-    changed = dict.fromkeys(differences(checked, now))
-    return Compared([name for name in checked if name not in changed], list(changed), unchecked)
+    changed = {name for name in differences(checked, now) if not _agrees_in_single_precision(name, before, now)}
+    return Compared(
+        [name for name in checked if name not in changed], [name for name in checked if name in changed], unchecked
+    )
 
 
-def _has_changed(name: str, stored: Evaluation, now: dict[str, float | None]) -> bool:
+def _defined_metrics(evaluation: Evaluation) -> dict[str, float]:
+    return {name: value for name, value in flat_metrics(evaluation).items() if value is not None}
+
+
+def _agrees_in_single_precision(name: str, before: dict[str, float], now: dict[str, float]) -> bool:
+    """The variance of a paired difference is summed in it, which methods 1 did not do."""
+    return name.startswith("auc_difference_") and name in now and abs(before[name] - now[name]) < 1e-6
+
+
+def _has_changed(name: str, stored: Evaluation, now: dict[str, float]) -> bool:
     if isinstance(stored.results, ManyClasses) and _CHANGED_SINCE_1_FOR_MANY_CLASSES.fullmatch(name):
         return True
     is_pooled_now = name.startswith("segment/") and f"{name.rpartition('/')[0]}/rows" not in now
@@ -117,8 +129,8 @@ def _data_changed(stored: Evaluation, new: Evaluation) -> Iterator[str]:
         yield from metrics_compared(stored, new).changed
         yield from other_numbers_changed(stored, new)
         return
-    before, now = flat_metrics(stored), flat_metrics(new)
-    telling = _OF_A_CLASSIFIER if before["auc"] is None else _OF_THE_DATA
+    before, now = _defined_metrics(stored), _defined_metrics(new)
+    telling = _OF_THE_DATA if "auc" in before else _OF_A_CLASSIFIER
     names = [name for name in before if telling.fullmatch(name) and not _has_changed(name, stored, now)]
     if new.reading.repeats:
         # Counts are now those of one repeat; the rates stay.

@@ -14,8 +14,9 @@ from reportgen.errors import InputError, listed
 from reportgen.evaluation.checksums import ARCHIVED, CHECKSUMS, EVALUATION, PAGE, checked
 from reportgen.evaluation.digest import Digest
 from reportgen.evaluation.saving import NewerFormatError, decode_as
+from reportgen.story.blocks import Charts
 from reportgen.story.charts import trend_chart
-from reportgen.story.history import History, Trend, history_of
+from reportgen.story.history import History, history_of
 from reportgen.story.history_versions import Flaw, Unusable, Version
 from reportgen.support import progress
 from reportgen.writers import pdf
@@ -25,6 +26,8 @@ from reportgen.writers.words import Words
 
 # Hashing leaves the interpreter free, so a second thread nearly halves the time.
 THREADS = 2
+# Rows of the table; a thousand would take half a minute to typeset. The charts and the HTML have every version.
+MOST_ON_PAPER = 20
 
 
 def write_history(
@@ -33,16 +36,16 @@ def write_history(
     """Gives the page's first sentences. `look` may hold a `language` and `templates`."""
     check_outputs(outputs, [".html", ".pdf"], [])
     model = _model_folder(folder)
-    history = history_of(model.resolve().name, _versions(model))
-    settings = history.settings
-    words = Words(look.get("language", settings.language), look.get("templates"), currency=settings.currency)
-    contents = {}
+    versions, contents = _versions(model), {}
     for output in outputs:
-        if output.suffix.lower() == ".pdf":
-            progress.stage("Typesetting the PDF")
-            contents[output] = (typeset or pdf.typeset)(_page(history, words, "paper", {}))
-        else:
-            contents[output] = _page(history, words, "screen", _links(history, model, output)).encode()
+        on_paper = output.suffix.lower() == ".pdf"
+        links, most_rows = ({}, MOST_ON_PAPER) if on_paper else (_links(versions, model, output), None)
+        history = history_of(model.resolve().name, versions, links, most_rows)
+        settings = history.settings
+        words = Words(look.get("language", settings.language), look.get("templates"), currency=settings.currency)
+        progress.stage(f"Writing {output.name}")
+        page = _page(history, words, "paper" if on_paper else "screen")
+        contents[output] = (typeset or pdf.typeset)(page) if on_paper else page.encode()
     write_all(contents)
     return [words.say(history.headline), words.say(history.lead), *map(words.say, history.notices)]
 
@@ -96,18 +99,21 @@ def _stored_at(folder: Path) -> datetime:
     return datetime.fromtimestamp(min(file.stat().st_mtime for file in files), UTC)
 
 
-def _links(history: History, model: Path, page: Path) -> dict[str, str]:
-    """Relative, so that the archive and the page can move together."""
+def _links(versions: Sequence[Version | Unusable], model: Path, page: Path) -> dict[str, str]:
+    """To the reports that can be trusted. Relative, so that the archive and the page can move together."""
     base = Path(os.path.relpath(model.resolve(), page.resolve().parent))
-    return {name: quote(os.fsencode((base / name / PAGE).as_posix())) for name in history.linked}
+    names = [version.name for version in versions if isinstance(version, Version)]
+    return {name: quote(os.fsencode((base / name / PAGE).as_posix())) for name in names}
 
 
-def _page(history: History, words: Words, medium: str, links: Mapping[str, str]) -> str:
+def _page(history: History, words: Words, medium: str) -> str:
+    charts = [
+        trend_chart(
+            history.names, trend.estimates, trend.breaks, trend.form, words.say(trend.title),
+            words("history_chart", measure=trend.title),
+        )
+        for trend in history.trends
+    ]  # fmt: skip
     colour, paper = history.settings.colour, history.settings.paper
-    figure = Figures(words, colour, medium)
-
-    def chart(trend: Trend) -> str:
-        title, description = words.say(trend.title), words("history_chart", measure=trend.title)
-        return figure(trend_chart(history.names, trend.estimates, trend.breaks, trend.form, title, description))
-
-    return render_page(words, "history.html", medium, colour, paper, history=history, chart=chart, links=links)
+    draw = Figures(words, colour, medium)
+    return render_page(words, "history.html", medium, colour, paper, history=history, charts=Charts(charts), draw=draw)

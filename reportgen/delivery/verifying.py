@@ -70,7 +70,7 @@ def _from_predictions(stored: Evaluation, predictions: Sequence[Path], files: Op
     again = evaluation_of(_under_recorded_names(stored, predictions), options)
     numbers = metrics_compared(stored, again).changed or other_numbers_changed(stored, again)
     judged = ("gates", "passed", "findings", "verdict", "advice")
-    judgements = [name for name in judged if any(differences(getattr(stored, name), getattr(again, name)))]
+    judgements = [name for name in judged if any(differences(getattr(stored, name), getattr(again, name), name))]
     return [
         _unless(numbers, "The predictions give the stored numbers.", "The predictions give other numbers"),
         _unless(
@@ -144,7 +144,7 @@ def _are_recorded(stored: Evaluation, options: Options) -> bool:
 
 def _as_methods_1(stored: Evaluation, options: Options) -> Options:
     """They took all rows as independent cases of one model and one moment."""
-    options = replace(options, group=NONE, fold=NONE, repeat=NONE, time=NONE, model_column=NONE)
+    options = replace(options, group=NONE, fold=NONE, repeat=NONE, time=NONE, model_column=NONE, require=())
     if not _capacity_changed(stored):
         return options
     baseline = stored.baseline
@@ -188,12 +188,12 @@ def _read_otherwise(stored: Evaluation, how: str) -> Check:
 
 
 def _gates_follow(stored: Evaluation) -> Check:
-    expected = gates_of(stored.settings.require, flat_metrics(stored))
-    wrong = [] if len(expected) == len(stored.gates) else ["their number"]
-    for gate, again in zip(stored.gates, expected, strict=False):
-        # A figure that was not worked out then was a miss, although it can be derived from the stored ones now.
-        was_absent = gate == replace(again, value=None, met=False)
-        if not was_absent and any(differences(gate, again)):
+    requirements, metrics = stored.settings.require, flat_metrics(stored)
+    wrong = [] if len(requirements) == len(stored.gates) else ["their number"]
+    for gate, requirement in zip(stored.gates, requirements, strict=False):
+        # A figure that was not worked out then was a miss, whatever becomes of its name now.
+        was_absent = gate.value is None and not gate.met
+        if not was_absent and any(differences([gate], gates_of([requirement], metrics))):
             wrong.append(gate.metric)
     all_met = all(gate.met for gate in stored.gates)
     if stored.passed != all_met or (stored.verdict.code == "usable" and not all_met):

@@ -1,6 +1,6 @@
 """A model's history: whether the latest version is better than the one before, and then every version's figures."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple, get_args
 
@@ -10,12 +10,10 @@ from reportgen.settings.options import Settings
 from reportgen.stats.estimate import Estimate
 from reportgen.story.history_versions import Change, Flaw, Unusable, Version, change_between, data_sets
 from reportgen.story.messages import Message, Quantity, Text, keyed
-from reportgen.story.tables import Cell, ranged
+from reportgen.story.tables import Cell, Column, Row, Table, ranged
 from reportgen.story.targets import target_text
 from reportgen.story.terms import form_of, metric, title
 
-# A longer table would take most of a minute to typeset. The charts and the HTML have every version.
-MOST_ON_PAPER = 40
 OF_THE_TEST = {"two-classes": ("auc",), "many-classes": ("accuracy", "balanced_accuracy", "macro_f1", "auc")}
 OF_THE_RULE = ("recall", "precision", "threshold", "gain")
 
@@ -28,19 +26,6 @@ class Trend(NamedTuple):
     breaks: list[int]
 
 
-class Entry(NamedTuple):
-    """A row of the table."""
-
-    name: str
-    # The test data, and then a figure for each trend.
-    cells: Sequence[Cell]
-    standing: Text
-    is_marked: bool
-    date: Text | None = None
-    remarks: Sequence[Text] = ()
-    on_paper: bool = True
-
-
 class History(NamedTuple):
     model: str
     # Of the latest intact version, for the page's look.
@@ -48,36 +33,29 @@ class History(NamedTuple):
     headline: list[Text]
     lead: list[Text]
     notices: list[Text]
+    # Oldest first.
     names: list[str]
+    # To be drawn.
     trends: list[Trend]
-    # Latest first.
-    entries: list[Entry]
-    notes: list[Text]
-    # The versions whose reports can be trusted.
-    linked: list[str]
-
-    @property
-    def charted(self) -> list[Trend]:
-        return self.trends if len(self.linked) > 1 else []
-
-    @property
-    def paper_notes(self) -> list[Text]:
-        if len(self.entries) <= MOST_ON_PAPER:
-            return self.notes
-        return [Message("history_cut", shown=MOST_ON_PAPER, versions=len(self.entries)), *self.notes]
+    table: Table
 
 
-def history_of(model: str, versions: Sequence[Version | Unusable]) -> History:
-    """`versions` are oldest first, and at least one is intact."""
+def history_of(
+    model: str, versions: Sequence[Version | Unusable], links: Mapping[str, str], most_rows: int | None = None
+) -> History:
+    """`versions` are oldest first, and at least one is intact. `links` lead to their reports, by name."""
     intact = [version for version in versions if isinstance(version, Version)]
     sets = data_sets(intact)
     headline, lead = _opening(versions, intact, sets)
     trends = list(_trends(versions, intact[-1], sets))
-    currencies = {version.digest.settings.currency for version in intact} - {None}
-    entries = [
-        _entry(version, _cells(trends, index), sets, name_currency=len(currencies) > 1)
-        for index, version in enumerate(versions)
-    ]
+    currencies = {currency for version in intact if (currency := version.digest.settings.currency)}
+    rows = []
+    for index, version in list(enumerate(versions))[::-1][:most_rows]:
+        figures = [ranged(trend.estimates[index], trend.form) for trend in trends]
+        rows.append(_row(version, figures, sets, len(currencies) > 1)._replace(link=links.get(version.name)))
+    notes = _notes(intact, sets)
+    if len(rows) < len(versions):
+        notes = [Message("history_cut", shown=len(rows), versions=len(versions)), *notes]
     return History(
         model=model,
         settings=replace(intact[-1].digest.settings, currency=min(currencies) if len(currencies) == 1 else None),
@@ -85,11 +63,18 @@ def history_of(model: str, versions: Sequence[Version | Unusable]) -> History:
         lead=lead,
         notices=list(_notices(versions)),
         names=[version.name for version in versions],
-        trends=trends,
-        entries=[entry._replace(on_paper=age < MOST_ON_PAPER) for age, entry in enumerate(reversed(entries))],
-        notes=_notes(intact, sets),
-        linked=[version.name for version in intact],
+        trends=trends if len(intact) > 1 else [],
+        table=Table(Message("history_table"), _columns(trends), rows, "stacked sortable", titled=True, notes=notes),
     )
+
+
+def _columns(trends: list[Trend]) -> list[Column]:
+    return [
+        Column(Message("history_column_version"), 12),
+        Column(Message("history_column_data"), 9),
+        *(Column(trend.title, 17 if trend.form == "money" else None) for trend in trends),
+        Column(Message("history_column_verdict"), 23, words=True),
+    ]
 
 
 def _opening(
@@ -151,8 +136,8 @@ def _targets(version: Version) -> Message:
         return Message("history_no_targets")
     if not missed:
         return Message("history_met" if version.digest.passed else "history_blocked", targets=len(gates))
-    if len(gates) == 1:
-        return Message("history_missed_only")
+    if missed == len(gates):
+        return Message("history_missed_all", targets=len(gates))
     return Message("history_missed_some", missed=missed, targets=len(gates))
 
 
@@ -184,32 +169,25 @@ def _trends(versions: Sequence[Version | Unusable], latest: Version, sets: dict[
             yield Trend(title(name), form, estimates, own_breaks.get(name, by_data))
 
 
-def _cells(trends: list[Trend], index: int) -> list[Cell]:
-    return [ranged(trend.estimates[index], trend.form) for trend in trends]
-
-
-def _entry(version: Version | Unusable, figures: list[Cell], sets: dict[str, int], *, name_currency: bool) -> Entry:
+def _row(version: Version | Unusable, figures: list[Cell], sets: dict[str, int], names_currency: bool) -> Row:
     if isinstance(version, Unusable):
-        return Entry(version.name, [Cell(), *figures], keyed("history_flaw", version.flaw), is_marked=True)
-    digest = version.digest
-    remarks: list[Text] = [
+        return Row(version.name, [Cell(), *figures, Cell(keyed("history_flaw", version.flaw), look="marked")])
+    digest, verdict = version.digest, version.digest.verdict
+    remarks = [
         Message("history_target_met" if gate.met else "history_target_missed", target=target_text(gate))
         for gate in digest.gates
     ]
-    if name_currency and digest.settings.currency:
+    if names_currency and digest.settings.currency:
         remarks.append(Message("history_currency", currency=digest.settings.currency))
     if version.rule and version.decision and version.decision.ranked_by == "value":
         remarks.append(Message("history_by_value"))
-    verdict = digest.verdict
-    data = Cell(Message("history_set", number=sets[version.name]), Quantity(metric(version.test, "rows"), "count"))
-    return Entry(
-        name=version.name,
-        cells=[data, *figures],
-        standing=keyed("action", verdict.action) if verdict.code == "usable" else keyed("verdict", verdict.code),
-        is_marked=not (verdict.recommends and digest.passed),
-        date=Message("history_date", day=version.created.date()),
-        remarks=remarks,
+    standing = Cell(
+        keyed("action", verdict.action) if verdict.code == "usable" else keyed("verdict", verdict.code),
+        Message("history_remarks", remarks=remarks) if remarks else None,
+        "" if verdict.recommends and digest.passed else "marked",
     )
+    data = Cell(Message("history_set", number=sets[version.name]), Quantity(metric(version.test, "rows"), "count"))
+    return Row(version.name, [data, *figures, standing], Message("history_date", day=version.created.date()))
 
 
 def _notes(intact: list[Version], sets: dict[str, int]) -> list[Text]:

@@ -3,6 +3,7 @@ import shutil
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from msgspec.structs import replace
@@ -44,7 +45,7 @@ def history(cli, *more):
         ({"separation": 0.7}, "Version 2 is worse than version 1. It misses its target."),
         ({"separation": 1.55}, "Version 2 is not clearly better or worse than version 1."),
         ({"separation": 2.2, "rows": 2100}, "Version 2 cannot be compared with version 1. It meets its target."),
-        ({"separation": -2}, "Version 2 cannot be compared with version 1. It misses its target. The figures of"),
+        ({"rows": 20}, "The figures of version 2 cannot be relied on"),
     ],
 )
 def test_it_opens_with_the_answer(cli, latest, said):
@@ -63,9 +64,7 @@ def test_money_decides_where_both_have_the_same_costs(cli):
 
 def test_a_paired_test_in_the_report_is_used(cli):
     better = model(2000)
-    worse = better | {
-        "score": 0.85 * better["score"] + 0.15 * model(2000, separation=0.01, seed=3)["score"].argsort() / 2000
-    }
+    worse = better | {"score": 0.8 * better["score"] + 0.2 * np.random.default_rng(1).random(2000)}
     for name, data in (("1.csv", worse), ("2.csv", better)):
         pd.DataFrame({"id": range(2000)} | data).to_csv(name, index=False)
     keep(reportgen.evaluate("1.csv").evaluation, "1")
@@ -136,7 +135,7 @@ def test_many_classes_and_another_language(cli):
 
 def test_a_long_history_on_paper_says_what_it_leaves_out(cli):
     evaluation = reportgen.evaluate(model(300)).evaluation
-    for version in range(1, 46):
+    for version in range(1, 26):
         keep(evaluation, str(version))
     assert cli("history", "store", "-o", "h.pdf").code == 0
-    assert "the latest 40 of 45 versions" in " ".join(pdf_pages(Path("h.pdf").read_bytes()))
+    assert "the latest 20 of 25 versions" in " ".join(pdf_pages(Path("h.pdf").read_bytes()))

@@ -24,7 +24,9 @@ def test_the_typed_keywords_are_the_options():
     for keywords, group in ((LookKeywords, LOOK), (MailKeywords, MAIL)):
         assert keywords.__annotations__.keys() == {name for name in OPTIONS if OPTIONS[name].help.group == group}
     for name, option in OPTIONS.items():
-        assert not option.choices or typing.get_args(typing.get_args(hints[name])[0]) == option.choices
+        assert (
+            option.repeats or not option.choices or typing.get_args(typing.get_args(hints[name])[0]) == option.choices
+        )
     assert typing.get_type_hints(reportgen.evaluate)["options"] == typing.Unpack[Keywords]
 
 

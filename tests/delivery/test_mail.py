@@ -3,7 +3,7 @@
 import base64
 import socket
 import ssl
-from email import message_from_bytes, policy
+from email import message_from_bytes, message_from_string, policy
 from functools import cache
 from pathlib import Path
 
@@ -34,7 +34,7 @@ class Mailbox:
         return "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
-        self.messages.append(message_from_bytes(envelope.content, policy=policy.default))
+        self.messages.append(message_from_string(envelope.content.decode(), policy=policy.default))
         self.recipients += envelope.rcpt_tos
         if "drop@example.com" in envelope.rcpt_tos:
             server.transport.abort()
