@@ -38,6 +38,8 @@ class Row(NamedTuple):
     chosen: bool = False
     # A screen has room for every row of a long table; paper gets the ones that matter most.
     on_paper: bool = True
+    # A relative URL, to which the heading leads.
+    link: str | None = None
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,9 @@ class Table:
     # Whether the label stands above it as a heading.
     titled: bool = False
     notes: Sequence[Text] = ()
+    on_paper: bool = True
+    # A relative URL, to which the heading leads.
+    link: str | None = None
 
     def looks(self, row: Row) -> list[tuple[Cell, str]]:
         """Each cell with its classes of style.css."""
