@@ -1,213 +1,184 @@
-"""Reads the chosen columns of a table, in one pass, into arrays."""
+"""A reader for each role, and what they have read as `Cases` and `Outputs`."""
 
-import re
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
-from functools import partial
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from reportgen.errors import quoted
+from reportgen.errors import InputError, listed, quoted
 from reportgen.reading import limits, vocabulary
-from reportgen.reading.cells import (
-    BadCell,
+from reportgen.reading.cells import numbers
+from reportgen.reading.cells.categories import (
     Categories,
     CategoryReader,
-    Decimal,
-    as_text,
-    decimal_mark,
-    is_text,
-    to_ids,
-    to_numbers,
+    PredictionReader,
+    TentativeReader,
+    class_reader,
 )
-from reportgen.reading.roles import Roles
-from reportgen.reading.table import Batch, Table, no_rows
-from reportgen.stats.arrays import Booleans, Floats
-from reportgen.support import progress
+from reportgen.reading.cells.dates import NO_DAY, Dates, DayReader, UnreadableDates
+from reportgen.reading.cells.ids import IdReader, Numbering
+from reportgen.reading.cells.numbers import AmountReader, CountReader, Decimals, NumberReader
+from reportgen.reading.cells.readers import Reader
+from reportgen.reading.cells.segments import segment_reader, segment_values
+from reportgen.reading.formats.table import Table
+from reportgen.reading.models import Cases, Outputs
+from reportgen.reading.outcomes import Outcomes
+from reportgen.reading.predictions import Labels
+from reportgen.reading.roles.assigning import insists_on_time
+from reportgen.reading.roles.roles import ModelColumns, Roles, is_named
+from reportgen.reading.roles.splits import numbers_folds, parts_of
+from reportgen.reading.spelling import slug
+from reportgen.settings.options import Settings
+from reportgen.stats.arrays import Floats
 
-# A numeric segment with more values than this is cut into ranges.
-MOST_UNBINNED_VALUES = 24
-FOOTER_ROWS = 20
-_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-
-_TOO_MANY_CLASSES = (
-    f"there are more than {limits.CLASSES:,} different classes by here, which is the limit. "
-    "If these are amounts, note that reportgen evaluates classifiers, not regression; or name another column."
-)
-_TOO_MANY_SEGMENTS = (
-    f"there are more than {limits.SEGMENT_VALUES:,} different values by here, which is the limit. Group them."
-)
-
-
-@dataclass
-class Columns:
-    """By role. A role that is absent or unused has no entry."""
-
-    numbers: dict[str, Floats] = field(default_factory=dict)
-    categories: dict[str, Categories] = field(default_factory=dict)
-    class_scores: dict[str, Floats] = field(default_factory=dict)
-    segments: dict[str, Categories | Floats] = field(default_factory=dict)
-    ids: Any = None
-    # Rows with nothing in them, which are not predictions at all.
-    blank: Booleans | None = None
-    had_totals: bool = False
+# A segment is the time too only if that costs no more than this share of the rows.
+MOST_UNDATED = 0.01
 
 
-def read_columns(table: Table, roles: Roles, decimal: Decimal | None) -> Columns:
-    wanted = [(role, column) for role, columns in roles.by_role().items() for column in columns]
-    numeric = [column for role, column in wanted if role in _NUMBER_CHECKS and role != "segment"]
-    marks = {column: decimal_mark(table.sample(column)) for column in numeric}
-    shared = decimal or next((mark for mark in marks.values() if mark), None)
-
-    def reader(role: str, column: str) -> Callable[[Any], Any]:
-        if role == "id":
-            return to_ids
-        if role == "segment" and not _are_measurements(table.sample(column)):
-            return CategoryReader(limits.SEGMENT_VALUES, _TOO_MANY_SEGMENTS)
-        if role in _NUMBER_CHECKS:
-            return partial(_checked_numbers, role, decimal or decimal_mark(table.sample(column)) or shared)
-        return CategoryReader(limits.CLASSES, _TOO_MANY_CLASSES)
-
-    readers = [reader(role, column) for role, column in wanted]
-    # The first column too: it tells a blank row from a case with missing values, and it holds the word "Total".
-    positions = list(dict.fromkeys([table.position(column) for _, column in wanted] + [0] * table.hand_made))
-    slots = {position: slot for slot, position in enumerate(positions)}
-    result, rows = Columns(), 0
-    parts: list[list[Any]] = [[] for _ in wanted]
-    blanks = []
-    for batch, is_last in _read_ahead(table.batches(positions)):
-        if table.hand_made:
-            batch = _without_totals(batch, result) if is_last else batch
-            blanks.append(_blank_rows(batch))
-        for (_, column), read, collected in zip(wanted, readers, parts, strict=True):
-            try:
-                collected.append(read(batch[slots[table.columns[column]]]))
-            except BadCell as bad:
-                raise table.bad_cell(rows + bad.row, column, bad.problem) from None
-        rows += len(batch[0])
-        progress.stage(f"Reading {table.name}: {rows:,} rows")
-    if not rows:
-        raise no_rows(table.name)
-    if any(blank.any() for blank in blanks):
-        result.blank = np.concatenate(blanks)
-    class_of = {column: name for name, column in roles.class_scores.items()}
-    for (role, column), read, collected in zip(wanted, readers, parts, strict=True):
-        values: Any = pa.chunked_array(collected) if role == "id" else np.concatenate(collected)
-        collected.clear()
-        values = read.finish(values) if isinstance(read, CategoryReader) else values
-        if role == "id":
-            result.ids = values
-        elif role == "segment":
-            result.segments[column] = _as_segment(values)
-        elif role == "class_scores":
-            result.class_scores[class_of[column]] = values
-        elif isinstance(values, Categories):
-            result.categories[role] = values
-        else:
-            result.numbers[role] = values
-    pa.default_memory_pool().release_unused()
-    return result
+def decimals_of(table: Table, roles: Roles, settings: Settings) -> Decimals:
+    """Entries of a vector have a point in any file, so they say nothing about the other columns."""
+    scores = [column for output in roles.outputs for column in output.scores if not column.endswith("]")]
+    others = [column for column in (roles.count, roles.weight, *roles.amounts.values()) if column]
+    return Decimals.of(table, scores + others, settings.decimal)
 
 
-def _read_ahead(batches: Iterator[Batch]) -> Iterator[tuple[Batch, bool]]:
-    """Parses the next batch on another core while this one is converted, and tells which is the last."""
-    with ThreadPoolExecutor(1) as pool:
-        current, following = next(batches, None), pool.submit(next, batches, None)
-        while current is not None:
-            upcoming = following.result()
-            following = pool.submit(next, batches, None)
-            yield current, upcoming is None
-            current = upcoming
+class OutputReaders:
+    def __init__(self, table: Table, columns: ModelColumns, decimals: Decimals) -> None:
+        self._table, self._columns = table, columns
+        self._classes, scores = tuple(columns.ordered_class_scores), columns.scores
+        self._scores = NumberReader(table, *scores, decimals=decimals, checks=numbers.SCORE) if scores else None
+        self._predicted = PredictionReader(table, columns.predicted) if columns.predicted else None
+        self._scored_class = class_reader(table, columns.scored_class) if columns.scored_class else None
 
+    def all(self) -> list[Reader | None]:
+        return [self._scores, self._predicted, self._scored_class]
 
-def _empty(array: Any) -> Any:
-    if not is_text(array):
-        return array.is_null()
-    return pc.or_(pc.equal(pc.binary_length(array), 0), pc.ascii_is_space(array)).fill_null(True)
-
-
-def _blank_rows(batch: Batch) -> Booleans:
-    blank = np.ones(len(batch[0]), dtype=bool)
-    for array in batch:
-        blank &= _empty(array).to_numpy(zero_copy_only=False)
-        if not blank.any():
-            return np.broadcast_to(False, len(blank))
-    return blank
-
-
-def _without_totals(batch: Batch, result: Columns) -> Batch:
-    """Cuts at a row near the end that says "Total" in a column where nothing else does."""
-    length = len(batch[0])
-    for array in filter(is_text, batch):
-        tail = as_text(array[-min(length, 50 * FOOTER_ROWS) :])
-        marked = [index for index, text in enumerate(tail) if vocabulary.slug(text) in vocabulary.TOTALS]
-        if len(marked) == 1 and len(tail) - marked[0] <= FOOTER_ROWS:
-            row = length - len(tail) + marked[0]
-            # Only notes may follow: a row with two filled cells could be a prediction.
-            after = sum(1 - _empty(column[row + 1 :]).to_numpy(zero_copy_only=False) for column in batch)
-            if not np.any(after > 1):
-                result.had_totals = True
-                return [column[:row] for column in batch]
-    return batch
-
-
-_FINITE = (lambda values: np.abs(values) > 1e300, "is infinite or too large. Replace it with a finite number.")
-_NUMBER_CHECKS: dict[str, list[tuple[Callable[[Floats], Booleans], str]]] = {
-    **{role: [_FINITE] for role in ("score", "class_scores", "baseline_score", "segment")},
-    "count": [
-        (lambda values: values < 0, "is negative, and a count cannot be."),
-        (lambda values: values > limits.TOTAL_WEIGHT, f"is past the limit of {limits.TOTAL_WEIGHT:.0e} cases."),
-        (lambda values: values > np.floor(values), "is not a whole number. For sampling weights, use --weight."),
-    ],
-    "weight": [
-        (lambda values: values < 0, "is negative, and a weight cannot be."),
-        (
-            lambda values: values > limits.TOTAL_WEIGHT,
-            f"is past the limit of {limits.TOTAL_WEIGHT:.0e}. Rescale the weights.",
-        ),
-    ],
-    "squares": [],
-}
-
-
-def _checked_numbers(role: str, decimal: Decimal | None, array: Any) -> Floats:
-    values = to_numbers(array, decimal)
-    for is_bad, problem in _NUMBER_CHECKS[role]:
-        if (bad := is_bad(values)).any():
-            row = int(np.argmax(bad))
-            raise BadCell(row, f"{quoted(array[row])} {problem}")
-    return values
-
-
-def _are_measurements(texts: list[str]) -> bool:
-    """Codes with leading zeros, such as postcodes, are names."""
-    if len(set(texts)) <= MOST_UNBINNED_VALUES or any(re.match(r"0\d", text) for text in texts):
-        return False
-    try:
-        numbers = to_numbers(pa.array(texts), decimal_mark(texts) or "point")
-    except BadCell:
-        return False
-    return len(np.unique(numbers[np.isfinite(numbers)])) > MOST_UNBINNED_VALUES and not np.isinf(numbers).any()
-
-
-def _as_segment(values: Categories | Floats) -> Categories | Floats:
-    """Many dates become months. And a sorted file can hide from its first rows that a column is a measurement."""
-    if (
-        isinstance(values, Categories)
-        and len(values.names) > MOST_UNBINNED_VALUES
-        and all(map(_DATE.match, values.names))
-    ):
-        months = sorted({name[:7] for name in values.names})
-        return Categories(
-            values.mapped(np.searchsorted(months, [name[:7] for name in values.names]).tolist(), -1, np.int32),
-            months,
-            months,
+    def outputs(self) -> Outputs:
+        return Outputs(
+            self._columns,
+            score=self._scores.values() if self._scores and not self._classes else None,
+            class_scores=self._scores.by_column() if self._scores and self._classes else None,
+            classes=self._classes,
+            predicted=self._predicted.categories() if self._predicted else None,
+            scored_class=self._only_scored_class(),
         )
-    if not isinstance(values, Categories) or not _are_measurements(values.names):
-        return values
-    numbers = to_numbers(pa.array(values.names), decimal_mark(values.names) or "point")
-    return np.asarray(values.mapped(list(numbers), np.nan, np.float64))
+
+    def _only_scored_class(self) -> str | None:
+        levels = self._scored_class.categories().without(vocabulary.MISSING).names if self._scored_class else []
+        if len(levels) > 1:
+            raise InputError(
+                f"{self._table.name}: by {quoted(self._columns.scored_class)}, the rows score different classes "
+                f"({listed(levels)}). Keep the rows of one, or write a probability column for each class."
+            )
+        return levels[0] if levels else None
+
+
+class CaseReaders:
+    def __init__(self, table: Table, roles: Roles, settings: Settings, decimals: Decimals) -> None:
+        self._table, self._roles, self._settings = table, roles, settings
+
+        def weights(column: str | None) -> NumberReader | None:
+            return NumberReader(table, column, decimals=decimals, checks=numbers.WEIGHT) if column else None
+
+        def values(column: str | None, option: str | None, most: int = limits.SEGMENT_VALUES) -> CategoryReader | None:
+            reader = CategoryReader if is_named(option) else TentativeReader
+            return reader(table, column, most) if column else None
+
+        self._label = class_reader(table, roles.label) if roles.label else None
+        self._count = CountReader(table, roles.count, decimals=decimals, checks=numbers.COUNT) if roles.count else None
+        self._weight = weights(roles.weight)
+        self._squares = NumberReader(table, roles.squares, decimals=decimals, checks=[]) if roles.squares else None
+        self._id = IdReader(table, *roles.id) if roles.id else None
+        self._groups = {column: IdReader(table, column) for column in roles.groups if (column,) != roles.id}
+        self._split = CategoryReader(table, roles.split) if roles.split else None
+        self._fold = values(roles.fold, settings.fold)
+        self._repeat = values(roles.repeat, settings.repeat, limits.MODELS)
+        self._models = {each: values(each, settings.model_column, limits.MODELS) for each in roles.model_columns}
+        self._time = DayReader(table, roles.time) if roles.time else None
+        self._amounts = {option: AmountReader(table, column, decimals) for option, column in roles.amounts.items()}
+        self._segments = {column: segment_reader(table, column, decimals) for column in roles.segment}
+
+    def all(self) -> list[Reader | None]:
+        single = [self._label, self._count, self._weight, self._squares, self._id]
+        single += [self._split, self._fold, self._repeat, self._time]
+        return [
+            *single,
+            *self._groups.values(),
+            *self._models.values(),
+            *self._amounts.values(),
+            *self._segments.values(),
+        ]
+
+    def cases(self, ids: Numbering, groups: dict[str, Numbering], truth: Outcomes | None) -> tuple[Cases, int]:
+        """Also the number of the `truth`'s outcomes that no row has."""
+        own_ids = ids.of(self._id) if self._id else None
+        if truth and own_ids:
+            outcome, unmatched, unused = truth.joined(self._table.name, own_ids)
+        else:
+            assert self._label
+            outcome, unmatched, unused = self._label.categories(), None, 0
+        found = {column: groups[slug(column)].of(reader) for column, reader in self._groups.items()}
+        grouped = {column: each for column in self._roles.groups if (each := found.get(column, own_ids))}
+        return replace(self.cases_with(outcome), unmatched=unmatched, ids=own_ids, groups=grouped), unused
+
+    def cases_with(self, outcome: Categories) -> Cases:
+        """Without any ids."""
+        parts = self._parts()
+        return Cases(
+            outcome,
+            parts=parts,
+            count=_numbers(self._count),
+            weight=_numbers(self._weight),
+            squares=_numbers(self._squares),
+            fold=_labels(self._fold or (None if parts else self._split_of_folds())),
+            repeat=_labels(self._repeat),
+            dates=self._dates(),
+            amounts={option: reader.values() for option, reader in self._amounts.items()},
+            segments={name: segment_values(each, self._settings.date_order) for name, each in self._segments.items()},
+        )
+
+    def borne_out(self, roles: Roles, cases: Cases) -> Roles:
+        """Without the roles that the values contradict."""
+        return replace(
+            roles,
+            split=roles.split if cases.parts else None,
+            fold=(roles.fold or roles.split) if cases.fold else None,
+            time=roles.time if cases.dates else None,
+        )
+
+    def model_names(self) -> dict[str, Categories]:
+        return {column: values for column, reader in self._models.items() if (values := _categories(reader))}
+
+    def _parts(self) -> Categories | None:
+        if not (self._split and self._roles.split):
+            return None
+        return parts_of(self._table.name, self._roles.split, self._split.categories(), is_named(self._settings.split))
+
+    def _split_of_folds(self) -> CategoryReader | None:
+        split = self._split if self._settings.fold is None else None
+        return split if split and numbers_folds(split.columns[0], split.categories()) else None
+
+    def _dates(self) -> Dates | None:
+        if self._time is None:
+            return None
+        insists = insists_on_time(self._settings)
+        try:
+            dates = self._time.dates(self._settings.date_order)
+        except UnreadableDates as error:
+            if insists or error.ambiguous:
+                raise self._table.bad_cell(error.index, str(self._roles.time), error.problem) from None
+            return None
+        return dates if insists or np.mean(dates.days == NO_DAY) <= MOST_UNDATED else None
+
+
+def _numbers(reader: NumberReader | None) -> Floats | None:
+    return reader.values() if reader else None
+
+
+def _categories(reader: CategoryReader | None) -> Categories | None:
+    fits = reader and (not isinstance(reader, TentativeReader) or reader.fits)
+    return reader.categories() if reader and fits else None
+
+
+def _labels(reader: CategoryReader | None) -> Labels | None:
+    values = _categories(reader)
+    return values.without(vocabulary.MISSING).in_order() if values else None

@@ -17,7 +17,28 @@ class Labels(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Rows:
+class ByRow:
+    """A record whose arrays each have an entry for every row."""
+
+    def take(self, chosen: Any) -> Self:
+        """Only these rows, given as a mask, as indexes or as a slice."""
+        return replace(self, **{item.name: _taken(getattr(self, item.name), chosen) for item in fields(self)})
+
+
+def _taken(value: Any, chosen: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return value[..., chosen]
+    if isinstance(value, ByRow):
+        return value.take(chosen)
+    if isinstance(value, Labels):
+        return Labels(value.codes[chosen], value.names)
+    if isinstance(value, dict):
+        return {name: _taken(each, chosen) for name, each in value.items()}
+    return value
+
+
+@dataclass(frozen=True)
+class Rows(ByRow):
     """One model's predictions on one set of rows. Models that scored the same rows share the other arrays.
 
     For two classes, `outcome` and `predicted` are true where positive. For more, they index the classes, and a
@@ -56,19 +77,6 @@ class Rows:
     def size(self) -> float:
         """The number of rows, of one repeat."""
         return float(len(self.outcome) if self.count is None else self.count.sum()) / self.repeats
-
-    def take(self, chosen: Any) -> Self:
-        return replace(self, **{item.name: _taken(getattr(self, item.name), chosen) for item in fields(self)})
-
-
-def _taken(value: Any, chosen: Any) -> Any:
-    if isinstance(value, np.ndarray):
-        return value[..., chosen]
-    if isinstance(value, Labels):
-        return Labels(value.codes[chosen], value.names)
-    if isinstance(value, dict):
-        return {name: _taken(each, chosen) for name, each in value.items()}
-    return value
 
 
 @dataclass(frozen=True)

@@ -1,210 +1,198 @@
-"""A sheet's columns -> Rows, now that the classes are known."""
+"""A model's outputs -> its scores and predicted classes as analysis takes them, now that the classes are known."""
 
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from reportgen.errors import InputError, listed, quoted
-from reportgen.reading import limits, vocabulary
-from reportgen.reading.cells import Categories
-from reportgen.reading.classes import Task, natural_order
-from reportgen.reading.predictions import Labels, Rows
-from reportgen.reading.sheet import Sheet
+from reportgen.reading.cells.categories import Categories
+from reportgen.reading.classes import Task, mostly_strangers, spellings_differ
+from reportgen.reading.confidence import is_confidence, of_other_class, of_positive_class
+from reportgen.reading.models import Cases, Model, Origin, Outputs
+from reportgen.reading.predictions import ByRow, Rows
+from reportgen.reading.roles.class_columns import are_logits
+from reportgen.reading.spelling import key
 from reportgen.settings.options import Settings
-from reportgen.stats.arrays import Booleans, Floats, summable
+from reportgen.stats.arrays import Booleans, Floats
 
 
-def rows_of(sheet: Sheet, task: Task, settings: Settings) -> Rows:
-    """Every row of the sheet, usable or not."""
-    strangers = [name for key, name in sheet.outcome.take(sheet.usable).present().items() if not task.knows(key)]
-    if strangers and (task.positive is None or len({*task.classes, task.positive}) == 2) and len(task.classes) > 1:
+@dataclass(frozen=True)
+class Scored(ByRow):
+    name: str | None
+    origin: Origin
+    cases: Cases
+    # Only the outcome and the model's own arrays.
+    rows: Rows
+    has_prediction: Booleans
+    # The rows whose prediction is no class.
+    invalid: Booleans | None = None
+    # By role, the columns that were used.
+    columns: dict[str, list[str]] = field(default_factory=dict)
+    remarks: tuple[str, ...] = ()
+
+
+def scored(model: Model, task: Task, settings: Settings) -> Scored:
+    """Every row of the model, usable or not."""
+    strangers = [name for each, name in model.observed.items() if not task.knows(each)]
+    if strangers and not task.is_one_against_rest and len(task.classes) > 1:
         raise InputError(
-            f"{sheet.name} has the outcomes {listed(strangers)}, but the evaluated file has "
-            f"{listed(task.classes.values())}. "
-            "Use the same names in both."
+            f"{model.origin.name} has the outcomes {listed(strangers)}, but the evaluated file has "
+            f"{listed(task.classes.values())}. Use the same names in both."
         )
-    _logits_to_probabilities(sheet)
-    outcome, score, predicted = _multiclass(sheet, task) if task.positive is None else _binary(sheet, task, settings)
-    segments = {
-        name: _grouping(values) if isinstance(values, Categories) else values
-        for name, values in sheet.columns.segments.items()
-    }
-    count, weight, squares = _masses(sheet)
-    return Rows(outcome, score, predicted, count=count, weight=weight, squares=squares, segments=segments)
+    return _many_classes(model, task, settings) if task.positive is None else _two_classes(model, task, settings)
 
 
-def _logits_to_probabilities(sheet: Sheet) -> None:
-    """A logit means nothing apart from the other classes' in its row."""
-    columns, scores = sheet.roles.class_scores.values(), sheet.columns.class_scores
-    if len(columns) > 2 and all({"logit", "logits"} & set(vocabulary.words(column)) for column in columns):
-        logits = np.array(list(scores.values()))
-        odds = np.exp(logits - logits.max(axis=0))
-        scores.update(zip(scores, odds / odds.sum(axis=0), strict=True))
-        sheet.remarks.append("softmax")
-
-
-def _grouping(values: Categories) -> Labels:
-    order = sorted(range(len(values.keys)), key=lambda code: natural_order(values.keys[code]))
-    return Labels(
-        values.mapped(np.argsort(order).tolist(), -1, values.codes.dtype), [values.names[code] for code in order]
-    )
-
-
-def _masses(sheet: Sheet) -> tuple[Floats | None, Floats | None, Floats | None]:
-    count, weight, squares = (
-        None if (values := sheet.columns.numbers.get(role)) is None else np.where(sheet.usable, values, 0)
-        for role in ("count", "weight", "squares")
-    )
-    if weight is not None and squares is None:
-        total = weight if count is None else weight * count
-        weight, squares = total, total * weight
-    for values in (count, weight):
-        if values is not None and not 1 / limits.TOTAL_WEIGHT <= values.sum() <= limits.TOTAL_WEIGHT:
-            raise InputError(
-                f"{sheet.name}: the counts or weights add up to {values.sum():.3g}; the limits are 1e-15 and 1e15. "
-                "Rescale them."
-            )
-    if weight is None or squares is None:
-        return count, None, None
-    weight, squares = summable(weight), summable(squares, np.ceil)
-    # A weight that is lost beside the largest ones counts as 0.
-    sheet.usable &= weight > 0
-    return count, weight, squares
-
-
-def _predicted(sheet: Sheet, task: Task) -> Categories | None:
-    """The file's own predicted classes, unless there is a score and they are incomplete or in other terms."""
-    values = sheet.columns.categories.get("predicted")
-    if values is None:
+def _softmax(outputs: Outputs) -> Floats | None:
+    """A logit means nothing apart from the others in its row. Two raw scores are logits, whatever their name."""
+    scores = outputs.class_scores
+    assert scores is not None
+    is_raw_pair = len(scores) == 2 and bool((scores < 0).any())
+    if not (are_logits(outputs.columns.class_scores) or is_raw_pair):
         return None
-    used = values.take(sheet.usable)
-    strangers = [name for key, name in used.present().items() if not task.knows(key)]
-    scored = sheet.roles.class_scores or (sheet.roles.score and task.positive is not None)
-    if scored and (
-        (used.codes < 0).any()
-        or (strangers and len(task.classes) > 1)
-        or set(map(vocabulary.key, strangers)) & vocabulary.MISSING
-    ):
-        sheet.roles.predicted = None
+    odds = np.exp(scores - scores.max(axis=0))
+    return np.asarray(odds / odds.sum(axis=0))
+
+
+def _class_columns(outputs: Outputs) -> dict[str, str]:
+    """Class key -> column, in the order of the scores."""
+    return dict(zip(map(key, outputs.classes), outputs.columns.ordered_class_scores.values(), strict=True))
+
+
+def _invalid(model: Model, task: Task) -> Booleans | None:
+    predicted = model.outputs.predicted
+    assert predicted
+    strangers = [each for each in predicted.present(model.complete) if not task.knows(each)]
+    if len(task.classes) == 1 and len(strangers) == 1:
+        # With one outcome and a score, the other class occurs only here.
         return None
-    if (used.codes < 0).any() or (strangers and task.positive is None):
-        raise InputError(
-            f"{sheet.name}: {quoted(sheet.roles.predicted)} needs one of {listed(task.classes.values())} in every row."
-        )
-    return values
+    if strangers and mostly_strangers(model, strangers):
+        raise spellings_differ(model, task.classes.values())
+    return predicted.among(set(strangers)) if strangers else None
 
 
-def _binary(sheet: Sheet, task: Task, settings: Settings) -> tuple[Any, Floats | None, Any]:
+def _predicts_throughout(model: Model, task: Task) -> bool:
+    """Beside scores, the file's own predicted classes are of use only if every row has one of the classes."""
+    predicted = model.outputs.predicted
+    if predicted is None or ((predicted.codes < 0) & model.complete).any():
+        return False
+    return sum(not task.knows(each) for each in predicted.present(model.complete)) <= (len(task.classes) == 1)
+
+
+def _two_classes(model: Model, task: Task, settings: Settings) -> Scored:
     def positives(values: Categories) -> Booleans:
-        return np.asarray(values.among({key for key in values.keys if task.is_positive(key)}))
+        return values.among({each for each in values.keys if task.is_positive(each)})
 
-    classes = _predicted(sheet, task)
-    predicted = None if classes is None else positives(classes)
-    score = sheet.columns.numbers.get("score")
-    if sheet.roles.class_scores:
-        own = [name for name in sheet.roles.class_scores if task.is_positive(vocabulary.key(name))]
-        _check_all_scored(sheet, task, bool(own))
-        score = sheet.columns.class_scores[own[0]]
-        sheet.roles.score, sheet.roles.class_scores = sheet.roles.class_scores[own[0]], {}
-    elif score is not None and _is_confidence(
-        sheet, score, predicted, 2 if task.conventional else len(task.classes), settings
-    ):
-        if predicted is None or "rounded" in sheet.remarks:
-            raise InputError(
-                f"{sheet.name}: a confidence needs the predicted class of every row (--predicted), and single rows."
-            )
-        if len(task.classes) > 2 and not task.conventional:
-            # It says nothing about the positive class in rows where another of several is predicted.
-            sheet.roles.score = None
-            return positives(sheet.outcome), None, predicted
-        sheet.remarks.append("confidence")
-        score = _of_positive_class(score, predicted)
-    return positives(sheet.outcome), score, predicted
+    outputs, columns = model.outputs, model.outputs.columns
+    outcome = positives(model.cases.outcome)
+    predicted = positives(outputs.predicted) if outputs.predicted else None
+    found = Scored(model.name, model.origin, model.cases, Rows(outcome), outputs.are_given())
+    if outputs.class_scores is not None:
+        found = _with_positive_column(found, model, task)
+    elif outputs.score is not None and not is_confidence(model, task, predicted, settings):
+        found = _with_score(found, outputs, task)
+    else:
+        assert outputs.predicted and predicted is not None
+        invalid = _invalid(model, task)
+        rows = Rows(outcome, predicted=predicted if invalid is None else np.where(invalid, ~outcome, predicted))
+        has_prediction = found.has_prediction & (outputs.predicted.codes >= 0)
+        found = replace(
+            found,
+            rows=rows,
+            has_prediction=has_prediction,
+            invalid=invalid,
+            columns={"predicted": [str(columns.predicted)]},
+        )
+        # A confidence in another of several classes, or in an answer that is none, says nothing of the positive class.
+        if outputs.score is None or task.is_one_against_rest or invalid is not None:
+            return found
+        rows = replace(rows, score=of_positive_class(outputs.score, predicted))
+        return replace(found, rows=rows, columns={"score": columns.scores} | found.columns, remarks=("confidence",))
+    if not _predicts_throughout(model, task):
+        return found
+    used = found.columns | {"predicted": [str(columns.predicted)]}
+    return replace(found, rows=replace(found.rows, predicted=predicted), columns=used)
 
 
-def _of_positive_class(confidence: Floats, predicted: Booleans) -> Floats:
-    # Rounded, so that 1 - 0.7 is the 0.3 that a person would write.
-    return np.where(predicted, confidence, np.round(1 - np.clip(confidence, 0, 1), 15))
-
-
-def _check_all_scored(sheet: Sheet, task: Task, has_positive: bool) -> None:
-    scored = {vocabulary.key(name) for name in sheet.roles.class_scores}
-    lacking = [name for key, name in task.classes.items() if key not in scored]
-    columns = listed(sheet.roles.class_scores.values())
-    if not has_positive:
+def _with_score(found: Scored, outputs: Outputs, task: Task) -> Scored:
+    score, level = outputs.score, outputs.scored_class
+    assert score is not None
+    found = replace(found, rows=replace(found.rows, score=score), columns={"score": outputs.columns.scores})
+    if level is None or task.is_positive(key(level)):
+        return found
+    if task.is_one_against_rest or not task.knows(key(level)) or ((score < 0) | (score > 1)).any():
         raise InputError(
-            f"{sheet.name}: {columns} scores {listed(sheet.roles.class_scores)}, but the positive class is "
-            f"{quoted(task.positive_name)}. Pass the right --positive, or name the column with --score."
+            f"{found.origin.name}: by {quoted(outputs.columns.scored_class)}, the score is for {quoted(level)}, but "
+            f"the positive class is {quoted(task.positive_name)}. Pass --positive {quoted(level)}."
+        )
+    return replace(found, rows=replace(found.rows, score=of_other_class(score)), remarks=("other-class",))
+
+
+def _with_positive_column(found: Scored, model: Model, task: Task) -> Scored:
+    outputs, columns = model.outputs, _class_columns(model.outputs)
+    assert outputs.class_scores is not None
+    own = next((index for index, each in enumerate(columns) if task.is_positive(each)), None)
+    if own is None:
+        raise InputError(
+            f"{model.origin.name}: {listed(columns.values())} scores {listed(outputs.classes)}, but the positive class "
+            f"is {quoted(task.positive_name)}. Pass the right --positive, or name the column with --score."
         )
     # Columns p0 and p1 beside outcomes 1 and 2 are numbered by position, so p1 is not class 1.
-    unobserved = scored - set(sheet.outcome.take(sheet.usable).present())
-    if lacking and len(scored) > 1 and not task.conventional and (unobserved or task.positive is None):
+    if len(columns) > 1 and not task.conventional and columns.keys() - model.observed.keys():
+        _check_all_scored(model, columns)
+    used = {"score": [list(columns.values())[own]]}
+    if (probabilities := _softmax(outputs)) is None:
+        return replace(found, rows=replace(found.rows, score=outputs.class_scores[own].copy()), columns=used)
+    used["class_scores"] = list(columns.values())
+    return replace(found, rows=replace(found.rows, score=probabilities[own].copy()), columns=used, remarks=("softmax",))
+
+
+def _check_all_scored(model: Model, columns: dict[str, str]) -> None:
+    if lacking := [name for each, name in model.observed.items() if each not in columns]:
         raise InputError(
-            f"{sheet.name}: the probability columns ({columns}) have none for {listed(lacking)}. "
-            "Name one column after each class, or pass --score and --positive."
+            f"{model.origin.name}: the probability columns ({listed(columns.values())}) have none for "
+            f"{listed(lacking)}. Name one column after each class, or pass --score and --positive."
         )
 
 
-def _is_confidence(sheet: Sheet, score: Floats, predicted: Booleans | None, classes: int, settings: Settings) -> bool:
-    """Whether the score is the predicted class's: then the predictions follow a threshold only once it is turned."""
-    score = score[sheet.usable] if predicted is not None or settings.score_kind else score
-    within = not ((score < 0) | (score > 1)).any()
-    if settings.score_kind in ("probability", "confidence") and not within:
-        raise InputError(
-            f"{sheet.name}: {quoted(sheet.roles.score)} has values outside 0 to 1, "
-            f"so it is not a {settings.score_kind}."
-        )
-    if settings.score_kind:
-        return settings.score_kind == "confidence"
-    named_so = vocabulary.slug(str(sheet.roles.score)) in vocabulary.CONFIDENCES
-    if predicted is None:
-        if named_so and within and not (score < 0.5).any():
-            raise _ambiguous(sheet)
-        return False
-    predicted = predicted[sheet.usable]
-    # The top one of k probabilities is never under 1/k; one class's own probability often is.
-    if classes > 2 and within and (named_so or score.min() >= 1 / classes - 0.005) and not _follows(score, predicted):
-        return True
-    if not within or (not named_so and (score < 0.5).any()):
-        return False
-    as_given, turned = _follows(score, predicted), _follows(_of_positive_class(score, predicted), predicted)
-    if as_given and turned and not predicted.all() and not (score < 0.5).any():
-        if not named_so:
-            raise _ambiguous(sheet)
-        return True
-    return turned and not as_given
-
-
-def _follows(score: Floats, predicted: Booleans) -> bool:
-    return bool(score[predicted].min(initial=np.inf) >= score[~predicted].max(initial=-np.inf))
-
-
-def _ambiguous(sheet: Sheet) -> InputError:
-    return InputError(
-        f"{sheet.name}: no value of {quoted(sheet.roles.score)} is under 0.5, "
-        "so it may be the confidence in the predicted "
-        "class. If so, pass --score-kind confidence and --predicted; if not, pass --score-kind probability."
-    )
-
-
-def _multiclass(sheet: Sheet, task: Task) -> tuple[Any, Floats | None, Any]:
-    position = {key: index for index, key in enumerate(task.classes)}
+def _many_classes(model: Model, task: Task, settings: Settings) -> Scored:
+    position = {each: index for index, each in enumerate(task.classes)}
 
     def indexes(values: Categories) -> Any:
-        return values.mapped([position.get(key, -1) for key in values.keys], -1, np.int16)
+        return values.mapped([position.get(each, -1) for each in values.keys], -1, np.int16)
 
-    classes = _predicted(sheet, task)
-    predicted = None if classes is None else indexes(classes)
-    sheet.roles.score = None
-    if len(sheet.roles.class_scores) < 2:
-        if predicted is None:
-            raise InputError(f"{sheet.name} needs predicted classes, or a probability column for each class.")
-        sheet.roles.class_scores = {}
-        return indexes(sheet.outcome), None, predicted
-    _check_all_scored(sheet, task, True)
-    by_key = {vocabulary.key(name): values for name, values in sheet.columns.class_scores.items()}
-    sheet.columns.class_scores.clear()
-    scores = np.empty((len(position), len(sheet.usable)))
-    for key, index in position.items():
-        scores[index] = by_key.pop(key)
-    return indexes(sheet.outcome), scores, predicted
+    outputs, columns = model.outputs, model.outputs.columns
+    found = Scored(model.name, model.origin, model.cases, Rows(indexes(model.cases.outcome)), outputs.are_given())
+    if len(outputs.classes) > 1:
+        found = _with_class_scores(found, model, task)
+        if not _predicts_throughout(model, task):
+            return found
+    elif outputs.predicted is None:
+        raise InputError(f"{model.origin.name} needs predicted classes, or a probability column for each class.")
+    else:
+        has_prediction = outputs.predicted.codes >= 0
+        found = replace(found, has_prediction=has_prediction, invalid=_invalid(model, task))
+        if outputs.score is not None and is_confidence(model, task, None, settings):
+            rows, used = replace(found.rows, confidence=outputs.score), {"confidence": columns.scores}
+            # An answer that is no class is wrong with or without a confidence.
+            if found.invalid is not None:
+                rows = replace(rows, confidence=np.where(found.invalid & np.isnan(outputs.score), 0, outputs.score))
+            assert rows.confidence is not None
+            found = replace(found, rows=rows, columns=used, has_prediction=has_prediction & ~np.isnan(rows.confidence))
+    assert outputs.predicted
+    used = found.columns | {"predicted": [str(columns.predicted)]}
+    return replace(found, rows=replace(found.rows, predicted=indexes(outputs.predicted)), columns=used)
+
+
+def _with_class_scores(found: Scored, model: Model, task: Task) -> Scored:
+    columns, probabilities = _class_columns(model.outputs), _softmax(model.outputs)
+    _check_all_scored(model, columns)
+    scores = model.outputs.class_scores if probabilities is None else probabilities
+    assert scores is not None
+    if list(columns) != list(task.classes):
+        # A class that only another model knows has no chance with this one.
+        by_class, never = dict(zip(columns, scores, strict=True)), np.zeros(scores.shape[1])
+        scores = np.array([by_class.get(each, never) for each in task.classes])
+    used = {"class_scores": [columns[each] for each in task.classes if each in columns]}
+    remarks = () if probabilities is None else ("softmax",)
+    return replace(found, rows=replace(found.rows, score=scores), columns=used, remarks=remarks)

@@ -8,18 +8,21 @@ import numpy as np
 
 from reportgen.errors import InputError, listed
 from reportgen.reading import vocabulary
-from reportgen.reading.cells import number_or_none
-from reportgen.reading.table import Table
+from reportgen.reading.formats.table import Table
+from reportgen.reading.roles.roles import Family
+from reportgen.reading.spelling import number_or_none, slug, tidied, words
 from reportgen.stats.arrays import Floats
 
+# What stands before and after the class in a column's name.
 Stem = tuple[str, str]
-# Class name -> column.
-Family = dict[str, str]
+SUMMED_ROWS = 200
+_ALIASES = {True: ("1", "true", "yes", "positive", "pos"), False: ("0", "false", "no", "negative", "neg")}
+_PREFIXED = re.compile(r"(\W?[^\W\d_]+(?:[_. ]|(?=\d)))(.+)")
 
 
 def class_columns(table: Table, free: list[str], classes: dict[str, str], label: str) -> Family:
     """`classes` maps keys to names. A class that never occurs is found by its column making the sum 1."""
-    allowed = vocabulary.CLASS_COLUMN_WORDS | set(vocabulary.words(label))
+    allowed = vocabulary.CLASS_COLUMN_WORDS | set(words(label))
     spellings = _spellings(classes)
     by_stem: dict[Stem, Family] = defaultdict(dict)
     for column in free:
@@ -37,6 +40,23 @@ def class_columns(table: Table, free: list[str], classes: dict[str, str], label:
     return found[0] if found else {}
 
 
+def unmatched_class_columns(table: Table, free: list[str]) -> Family:
+    """Columns such as prob_billing and prob_sales that add up to 1, under names that the outcomes do not use."""
+    by_prefix: dict[str, Family] = defaultdict(dict)
+    for column in free:
+        if (parts := _PREFIXED.fullmatch(column)) and _names_a_score((parts[1], "")):
+            by_prefix[parts[1]][tidied(parts[2])] = column
+    return next((family for family in by_prefix.values() if add_up_to_one(table, family)), {})
+
+
+def add_up_to_one(table: Table, family: Family) -> bool:
+    return len(family) > 1 and _is_one(np.sum([_sample(table, column) for column in family.values()], 0), len(family))
+
+
+def are_logits(family: Family) -> bool:
+    return len(family) > 1 and all(vocabulary.LOGIT_WORDS & set(words(column)) for column in family.values())
+
+
 def _flat(text: str) -> str:
     """Tools write a class's spaces as dots or underscores. The length stays, so that positions carry over."""
     return re.sub(r"[ .]", "_", "".join(letter.lower()[0] for letter in text))
@@ -48,11 +68,7 @@ def _spellings(classes: dict[str, str]) -> list[tuple[str, str]]:
     spellings |= {f"{key}_0": key for key in classes if key.lstrip("-").isdigit()}
     if vocabulary.are_conventional(present := classes.keys() - vocabulary.MISSING):
         for key in sorted(present):
-            for alias in (
-                ("1", "true", "yes", "positive", "pos")
-                if vocabulary.polarity(key)
-                else ("0", "false", "no", "negative", "neg")
-            ):
+            for alias in _ALIASES[bool(vocabulary.polarity(key))]:
                 spellings.setdefault(alias, key)
     return sorted(spellings.items(), key=lambda item: -len(item[0]))
 
@@ -60,19 +76,17 @@ def _spellings(classes: dict[str, str]) -> list[tuple[str, str]]:
 def _match(column: str, spellings: list[tuple[str, str]], allowed: Collection[str]) -> tuple[Stem, str] | None:
     flat = _flat(column)
     for spelling, key in spellings:
-        if spelling not in flat or (
-            vocabulary.slug(column) in vocabulary.SCORES | vocabulary.PREDICTIONS and flat != spelling
-        ):
+        if spelling not in flat or (slug(column) in vocabulary.SCORES | vocabulary.PREDICTIONS and flat != spelling):
             continue
         for start in (flat.rfind(spelling), flat.find(spelling)):
             stem = (flat[:start], flat[start + len(spelling) :])
-            if all(word in allowed for word in vocabulary.words(" ".join(stem))):
+            if all(word in allowed for word in words(" ".join(stem))):
                 return stem, key
     return None
 
 
 def _names_a_score(stem: Stem) -> bool:
-    return bool(set(vocabulary.words(" ".join(stem))) & (vocabulary.CLASS_COLUMN_WORDS - {"class", "y", "of", "is"}))
+    return bool(set(words(" ".join(stem))) & (vocabulary.CLASS_COLUMN_WORDS - {"class", "y", "of", "is"}))
 
 
 def _completed(table: Table, stem: Stem, matched: Family, free: list[str], classes: int) -> Family | None:
@@ -95,17 +109,19 @@ def _completed(table: Table, stem: Stem, matched: Family, free: list[str], class
             break
         sample = _sample(table, column)
         if (sample >= 0).any() and not (sample < 0).any() and not (total + sample > 1 + _slack(len(family) + 1)).any():
-            family[vocabulary.tidied(column[len(prefix) : len(column) - len(suffix)])] = column
+            family[tidied(column[len(prefix) : len(column) - len(suffix)])] = column
             total = total + sample
         strangers |= stem != ("", "") and table.sample_numbers(column) is not None
     if len(family) > 1 and _is_one(total, len(family)):
         return family
     # Scores that do not sum to 1 count only where nothing suggests that the columns are rival models.
-    return matched if not strangers and (len(matched) == 1 or len(matched) == classes > 2) else None
+    is_a_set = classes > 2 or are_logits(matched) or suffix == "]"
+    return matched if not strangers and (len(matched) == 1 or (len(matched) == classes and is_a_set)) else None
 
 
 def _sample(table: Table, column: str) -> Floats:
-    return np.array([number_or_none(text) for text in table.sample(column)[:200]], dtype=np.float64)
+    numbers = [number_or_none(text) for text in table.sample(column)[:SUMMED_ROWS]]
+    return np.array(numbers + [None] * (SUMMED_ROWS - len(numbers)), dtype=np.float64)
 
 
 def _slack(columns: int) -> float:

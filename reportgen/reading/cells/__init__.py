@@ -1,0 +1,1 @@
+"""A column's cells -> numbers, categories, ids and dates."""

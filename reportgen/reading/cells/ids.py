@@ -1,0 +1,152 @@
+"""Ids, which are compared as text. Each gets a number once, and the rest of reading works with the numbers."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from reportgen.reading import vocabulary
+from reportgen.reading.cells.readers import Reader
+from reportgen.reading.formats.arrow import (
+    compute,
+    from_numpy,
+    from_texts,
+    in_one_piece,
+    is_text,
+    plain,
+    text_scalar,
+    texts_of,
+    times_as_text,
+    to_numpy,
+)
+from reportgen.reading.formats.table import Table
+from reportgen.reading.predictions import ByRow
+from reportgen.stats.arrays import Booleans, Integers
+
+# Between the parts of an id of several columns.
+_SEPARATOR = "\x1f"
+
+
+class IdReader(Reader):
+    """One column or several. An id with a blank part is null."""
+
+    def __init__(self, table: Table, *columns: str) -> None:
+        super().__init__(table, *columns)
+        self._batches: list[Any] = []
+
+    def add(self, *arrays: Any) -> None:
+        parts = [_as_ids(array) for array in arrays]
+        joined = parts[0] if len(parts) == 1 else compute().binary_join_element_wise(*parts, text_scalar(_SEPARATOR))
+        self._batches.append(joined)
+
+    def handed_over(self) -> Any:
+        """The ids, of which the reader keeps no copy."""
+        batches, self._batches = self._batches, []
+        return pa.chunked_array(batches)
+
+
+def _as_ids(array: Any) -> Any:
+    pc, array = compute(), plain(array)
+    if pa.types.is_integer(array.type):
+        return array.cast(pa.large_string())
+    if not is_text(array):
+        array = times_as_text(array) if pa.types.is_temporal(array.type) else from_texts(texts_of(array))
+    text = pc.utf8_trim_whitespace(array).cast(pa.large_string())
+    blank = to_numpy(pc.binary_length(text)) == 0
+    return pc.if_else(from_numpy(blank), pa.nulls(1, text.type)[0], text) if blank.any() else text
+
+
+class Numbering:
+    """Gives equal ids equal numbers, across all the inputs of a run. A blank id is -1."""
+
+    def __init__(self) -> None:
+        self._known = pa.chunked_array([], pa.large_string())
+
+    def __len__(self) -> int:
+        return len(self._known)
+
+    def of(self, reader: IdReader) -> "Ids":
+        return Ids(self._numbers(reader.handed_over()), self)
+
+    def _numbers(self, ids: Any) -> Integers:
+        # Files of one test set often list the same ids in the same order, and sorted ids cannot repeat.
+        if ids.equals(self._known) or (not self and _are_ascending(ids)):
+            self._known = self._known if self else ids
+            return np.arange(len(ids), dtype=np.int32)
+        if not self:
+            return self._added(ids)
+        numbers = to_numpy(compute().index_in(ids, value_set=self._known), -1).copy()
+        if (new := numbers < 0).any():
+            numbers[new] = self._added(ids.filter(from_numpy(new)))
+        return np.asarray(numbers)
+
+    def _added(self, ids: Any) -> Integers:
+        encoded, first = ids.dictionary_encode().chunks, len(self)
+        self._known = pa.chunked_array([*self._known.chunks, encoded[-1].dictionary])
+        numbers = np.concatenate([to_numpy(chunk.indices, -1) for chunk in encoded])
+        return np.where(numbers < 0, -1, numbers + first) if first else numbers
+
+    def _texts(self, numbers: Integers) -> Any:
+        return in_one_piece(self._known.take(from_numpy(numbers, numbers < 0)))
+
+    def text(self, number: int) -> str:
+        return texts_of(self._known[number : number + 1])[0].replace(_SEPARATOR, ", ") if number >= 0 else ""
+
+    def stand_for_blank(self) -> Booleans:
+        """By number, the ids such as NA that tools write for a missing one. The last entry is for -1."""
+        marked = compute().is_in(self._known, from_texts(vocabulary.missing_as_written()))
+        return np.append(to_numpy(marked), True)
+
+    def in_order(self, distinct: Integers) -> Integers:
+        """These numbers, sorted by their ids."""
+        return np.asarray(distinct[to_numpy(compute().array_sort_indices(self._texts(distinct)))])
+
+    def are_row_numbers(self, numbers: Integers) -> bool:
+        texts = self._texts(numbers)
+        if not to_numpy(compute().match_substring_regex(texts, r"^[0-9]{1,18}$"), False).all():
+            return False
+        values = np.sort(to_numpy(texts.cast(pa.int64())))
+        return bool(values[0] <= 1 and (np.diff(values) == 1).all())
+
+    def hash_of(self, numbers: Integers) -> str:
+        """The same for the same ids in any order."""
+        ordered = self._texts(numbers).fill_null(text_scalar("")).sort()
+        _, offsets, characters = ordered.buffers()
+        ends = np.frombuffer(offsets, np.int64, len(ordered) + 1)
+        digest = hashlib.sha256(ends.data)
+        digest.update(characters[: ends[-1]])
+        return digest.hexdigest()
+
+
+@dataclass(frozen=True)
+class Ids(ByRow):
+    numbers: Integers
+    numbering: Numbering
+
+    def tally(self) -> Integers:
+        """By number, how many rows have that id."""
+        return np.bincount(self.numbers + 1, minlength=len(self.numbering) + 1)[1:]
+
+    def most_rows(self) -> int:
+        """Of one id."""
+        return int(self.tally().max(initial=0))
+
+    def commonest(self) -> str:
+        return self.numbering.text(int(self.tally().argmax()))
+
+    def among(self, other: "Ids") -> Booleans:
+        return np.asarray(np.append(other.tally() > 0, False)[self.numbers])
+
+
+def _are_ascending(ids: Any) -> bool:
+    """By length and then as text, which is how whole numbers sort too."""
+    pc, last = compute(), pa.nulls(0, ids.type)
+    for chunk in ids.chunks:
+        run = pa.concat_arrays([last, chunk])
+        growth = np.diff(to_numpy(pc.binary_length(run)))
+        if run.null_count or not ((growth > 0) | ((growth == 0) & to_numpy(pc.less(run[:-1], run[1:])))).all():
+            return False
+        last = run[-1:]
+    return True

@@ -1,0 +1,67 @@
+"""Reads the chosen columns of a table in one pass, each through a reader that collects its batches."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from itertools import chain, pairwise
+from typing import Any
+
+import numpy as np
+
+from reportgen.reading.formats.margins import totals_row
+from reportgen.reading.formats.table import BadCell, Content, Table, Wanted, no_rows
+from reportgen.support import progress
+
+
+class Reader(ABC):
+    content: Content = "anything"
+
+    def __init__(self, table: Table, *columns: str) -> None:
+        self.table, self.columns = table, columns
+        self.positions = [table.position(column) for column in columns]
+
+    @abstractmethod
+    def add(self, *arrays: Any) -> None:
+        """Takes one batch of each of the columns."""
+
+
+class Growing:
+    """An array that is extended in place. Joining batches at the end would need the memory twice."""
+
+    def __init__(self, dtype: Any) -> None:
+        self._dtype, self._bytes = np.dtype(dtype), bytearray()
+
+    def extend(self, values: Any) -> None:
+        if values.dtype.itemsize > self._dtype.itemsize:
+            self._dtype, self._bytes = values.dtype, bytearray(self.values().astype(values.dtype))
+        self._bytes += np.ascontiguousarray(values, self._dtype).data
+
+    def values(self) -> Any:
+        return np.frombuffer(self._bytes, self._dtype)
+
+
+def read_columns(table: Table, given: Iterable[Reader | None]) -> bool:
+    """Feeds every row to the readers, and tells whether a totals row was left out."""
+    readers = [reader for reader in given if reader]
+    wanted: Wanted = {}
+    for reader in readers:
+        for position in reader.positions:
+            agreed = wanted.get(position, reader.content) == reader.content
+            wanted[position] = reader.content if agreed else "anything"
+    if table.hand_made:
+        # That is where the word "Total" usually stands.
+        wanted.setdefault(0, "anything")
+    rows, had_totals = 0, False
+    for batch, following in pairwise(chain(table.batches(wanted), [None])):
+        assert batch
+        if following is None and table.hand_made and (end := totals_row(batch)) is not None:
+            batch, had_totals = {position: array[:end] for position, array in batch.items()}, True
+        for reader in readers:
+            try:
+                reader.add(*(batch[position] for position in reader.positions))
+            except BadCell as bad:
+                raise table.bad_cell(rows + bad.row, bad.column or reader.columns[0], bad.problem) from None
+        rows += len(next(iter(batch.values())))
+        progress.stage(f"Reading {table.name}: {rows:,} rows")
+    if not rows:
+        raise no_rows(table.name)
+    return had_totals

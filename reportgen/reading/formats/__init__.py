@@ -1,0 +1,1 @@
+"""Text, Parquet, workbooks, JSON, frames and engines -> a Table."""

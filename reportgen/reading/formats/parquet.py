@@ -1,0 +1,127 @@
+"""A Parquet file, or a folder of parts whose `name=value` folders are columns too."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import pyarrow as pa
+import pyarrow.parquet
+
+from reportgen.errors import InputError, quoted
+from reportgen.reading import limits
+from reportgen.reading.formats.arrow import text_scalar, texts_of
+from reportgen.reading.formats.table import SAMPLE_ROWS, Batch, Table, Wanted, batch_rows, no_rows
+
+# Lists such as embeddings are slow to turn into text, and fewer tell as much.
+NESTED_SAMPLE_ROWS = 200
+_NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+_SPARK_SCHEMA = b"org.apache.spark.sql.parquet.row.metadata"
+# Folders whose files still hold deleted rows: what marks each, and how DuckDB reads it.
+_TABLE_FORMATS = {
+    "Delta": ("_delta_log", "duckdb.sql(\"FROM delta_scan('PATH')\")"),
+    "Iceberg": ("metadata/*.metadata.json*", "duckdb.sql(\"FROM iceberg_scan('PATH')\")"),
+    "Hudi": (".hoodie", 'spark.read.format("hudi").load("PATH")'),
+}
+
+
+@dataclass(frozen=True)
+class _Part:
+    path: Path
+    metadata: Any
+    schema: Any
+    partitions: dict[str, str]
+
+    def batches(self, columns: list[str], size: int) -> Iterator[list[Any]]:
+        """A column that only other parts have is empty here."""
+        own = [column for column in columns if column in self.schema.names]
+        with pa.OSFile(bytes(self.path)) as source:
+            file = pyarrow.parquet.ParquetFile(source, metadata=self.metadata, buffer_size=1 << 16, pre_buffer=False)
+            for batch in file.iter_batches(size, columns=own or self.schema.names[:1], use_threads=False):
+                if batch.num_rows:
+                    yield [self._column(batch, column) for column in columns]
+
+    def _column(self, batch: Any, column: str) -> Any:
+        if indexes := batch.schema.get_all_field_indices(column):
+            return batch.column(indexes[0])
+        if (value := self.partitions.get(column, _NO_PARTITION)) == _NO_PARTITION:
+            return pa.nulls(batch.num_rows)
+        return pa.repeat(text_scalar(value), batch.num_rows)
+
+
+def open_parquet(path: Path, name: str) -> Table:
+    files = _files_in(path, name) if path.is_dir() else [path]
+    parts = [part for file in files if (part := _part(file, path)).metadata.num_rows]
+    if not parts:
+        raise no_rows(name)
+    if (rows := sum(part.metadata.num_rows for part in parts)) > limits.ROWS:
+        raise InputError(
+            f"{name} has {rows:,} rows; the limit is {limits.ROWS:,}. Evaluate it through DuckDB or Spark."
+        )
+    first = parts[0].schema
+    every = dict.fromkeys(column for part in parts for column in [*part.schema.names, *part.partitions])
+    header = first.names + [column for column in every if not first.get_all_field_indices(column)]
+    periods = {field.name for field in first if "pandas.period" in f"{field.type}{field.metadata}"}
+    nested = {field.name for field in first if pa.types.is_nested(field.type)}
+
+    def head(position: int) -> list[str]:
+        column, texts = header[position], []
+        size = NESTED_SAMPLE_ROWS if column in nested else SAMPLE_ROWS
+        for part in parts:
+            if len(texts) < size and (column in part.partitions or part.schema.get_all_field_indices(column)):
+                texts += texts_of(next(part.batches([column], size - len(texts)))[0])
+        return texts
+
+    def batches(wanted: Wanted) -> Iterator[Batch]:
+        columns = [header[position] for position in wanted]
+        for column in periods.intersection(columns):
+            raise InputError(f"{name}: {quoted(column)} holds pandas periods. Save it as text, with .astype(str).")
+        for part in parts:
+            yield from (dict(zip(wanted, arrays, strict=True)) for arrays in part.batches(columns, batch_rows(wanted)))
+
+    return Table(name, header, head, batches, code_names=_code_names(parts[0].metadata))
+
+
+def _files_in(folder: Path, name: str) -> list[Path]:
+    """Writers keep their notes in files and folders that start with `_` or a dot."""
+    every = sorted(folder.rglob("*"))
+    around = [folder.resolve(), *folder.resolve().parents, *filter(Path.is_dir, every)]
+    for kind, (mark, reader) in _TABLE_FORMATS.items():
+        if any(any(place.glob(mark)) for place in around):
+            raise InputError(
+                f"{name} belongs to a table in {kind} format, whose files still hold deleted rows. Export the table "
+                f"to Parquet, or pass it in Python: reportgen.evaluate({reader})."
+            )
+    files = [file for file in every if file.is_file() and not any(map(_is_hidden, file.relative_to(folder).parts))]
+    if not any(file.suffix.lower() in (".parquet", ".pq") for file in files):
+        raise InputError(f"{folder} is a folder with no Parquet files. Name one file; join CSV parts first.")
+    return files
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith(("_", ".")) and "=" not in name
+
+
+def _part(file: Path, given: Path) -> _Part:
+    try:
+        with pa.OSFile(bytes(file)) as source:
+            opened = pyarrow.parquet.ParquetFile(source)
+    except pa.ArrowInvalid:
+        if file == given:
+            raise
+        raise InputError(f"{file} is not a whole Parquet file. Write it again, or move it out of the folder.") from None
+    folders = [folder.partition("=") for folder in file.relative_to(given).parts[:-1] if "=" in folder]
+    partitions = {unquote(column): unquote(value) for column, _, value in folders}
+    return _Part(file, opened.metadata, opened.schema_arrow, partitions)
+
+
+def _code_names(metadata: Any) -> dict[str, list[str]]:
+    """Spark keeps a StringIndexer's order with the column that it made."""
+    with suppress(ValueError, LookupError, TypeError, AttributeError):
+        fields = json.loads(metadata.metadata[_SPARK_SCHEMA])["fields"]
+        attributes = {field["name"]: field["metadata"].get("ml_attr", {}) for field in fields}
+        return {column: list(map(str, each["vals"])) for column, each in attributes.items() if "vals" in each}
+    return {}
