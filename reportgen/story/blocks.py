@@ -1,8 +1,9 @@
 """What a section is made of. templates/parts.html has a macro for each kind of block, named by its `kind`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple
+
+from msgspec import Struct
 
 from reportgen.charts.model import Chart
 from reportgen.evaluation.record import Evaluation
@@ -13,8 +14,7 @@ from reportgen.story.remarks import Remark
 from reportgen.story.tables import Table
 
 
-@dataclass(frozen=True)
-class Paragraph:
+class Paragraph(Struct, frozen=True):
     kind: ClassVar = "paragraph"
     sentences: Sequence[Text]
     look: Literal["", "small", "notice"] = ""
@@ -22,19 +22,18 @@ class Paragraph:
     opening: Text | None = None
 
 
-@dataclass(frozen=True)
-class Subheading:
+class Subheading(Struct, frozen=True):
     kind: ClassVar = "subheading"
     text: Text
 
 
-@dataclass(frozen=True)
-class Charts:
+class Charts(Struct, frozen=True):
     """One wide chart, or half-width ones side by side."""
 
     kind: ClassVar = "charts"
     charts: list[Chart]
     title: Text | None = None
+    on_paper: bool = True
 
 
 class Tile(NamedTuple):
@@ -43,20 +42,17 @@ class Tile(NamedTuple):
     caption: Message
 
 
-@dataclass(frozen=True)
-class Tiles:
+class Tiles(Struct, frozen=True):
     kind: ClassVar = "tiles"
     tiles: list[Tile]
 
 
-@dataclass(frozen=True)
-class Pictures:
+class Pictures(Struct, frozen=True):
     kind: ClassVar = "pictures"
     pictures: list[Picture]
 
 
-@dataclass(frozen=True)
-class Remarks:
+class Remarks(Struct, frozen=True):
     kind: ClassVar = "remarks"
     remarks: list[Remark]
     title: Text | None = None
@@ -68,8 +64,7 @@ class Entry(NamedTuple):
     note: Text | None = None
 
 
-@dataclass(frozen=True)
-class Entries:
+class Entries(Struct, frozen=True):
     kind: ClassVar = "entries"
     entries: list[Entry]
 
@@ -88,11 +83,16 @@ class Section(NamedTuple):
     def question(self) -> Message:
         return Message(f"question_{self.name}")
 
+    def for_paper(self) -> "Section":
+        """Without the charts and tables that only a screen has room for."""
+        kept = [block for block in self.blocks if not isinstance(block, Charts | Table) or block.on_paper]
+        return self._replace(blocks=kept)
 
-def charts(evaluation: Evaluation, *kinds: str, title: Text | None = None) -> Charts | None:
+
+def charts(evaluation: Evaluation, *kinds: str, title: Text | None = None, on_paper: bool = True) -> Charts | None:
     """Those that this evaluation has the data for."""
     drawn = [chart for kind in kinds if (chart := chart_of(evaluation, kind))]
-    return Charts(drawn, title) if drawn else None
+    return Charts(drawn, title, on_paper) if drawn else None
 
 
 def paragraph(*sentences: Text | None, look: Literal["", "small", "notice"] = "") -> Paragraph | None:

@@ -2,7 +2,7 @@
 
 from reportgen.evaluation.results import Criterion
 from reportgen.stats.estimate import Estimate
-from reportgen.story.facts import Facts, is_loss, likely_range, size_of
+from reportgen.story.facts import Facts, is_loss, size_of
 from reportgen.story.messages import Interval, Message, Quantity, Text, keyed
 from reportgen.story.tables import Cell, Column, Row, Table, column, ranged
 from reportgen.story.terms import form_of, in_sentence, title
@@ -19,35 +19,44 @@ def against_current(facts: Facts) -> list[Text | None]:
     lead, criterion = comparison.lead, comparison.judged_on
     if lead.value is None:
         return [Message("not_comparable")]
+    unit = {"gain": "money" if facts.priced else "misses", "tp": "hits"}.get(criterion, "points")
+    form = {"money": "money", "points": "per_hundred"}.get(unit, "count")
     size, side = size_of(lead), "behind" if is_loss(lead) else "ahead"
     assert isinstance(size, Estimate)
-    if lead.value == 0:
-        said = Message("level_with_current")
-    elif criterion == "gain" and facts.priced:
-        said = keyed(side, "by_money", size=size, likely=likely_range(size, "money"), on=facts.counted_on)
-    elif criterion == "gain":
-        said = keyed(side, "by_misses", size=size, likely=likely_range(size, "count"))
-    elif criterion == "tp":
-        said = keyed(side, "by_hits", size=size, likely=likely_range(size, "count"))
+    if unit == "points":
+        difference = _scores_of_both(facts, criterion)
+    elif facts.verdict.action == "switch" and unit != "misses":
+        # The headline has given it.
+        difference = None
+    elif lead.value == 0:
+        difference = Message("level_with_current")
     else:
-        said = _scores_of_both(facts, criterion, side, size)
-    return [
-        said,
-        Message("may_be_chance") if facts.verdict.against_baseline == "too-close" and lead.value else None,
-        None if comparison.paired else Message("not_paired"),
-    ]
+        difference = keyed(f"{side}_by", unit, size=size, on=facts.counted_on)
+    low, high = lead.bounds
+    span = None
+    if low < 0 < high:
+        worse, better = (Quantity(Estimate(end, low, high), form) for end in (-low, high))
+        span = keyed("either_way", unit, worse=worse, better=better)
+    elif low < high:
+        span = keyed("gap", unit, span=Interval(size, form))
+    return [difference, span, None if comparison.paired else Message("not_paired")]
 
 
-def _scores_of_both(facts: Facts, criterion: Criterion, side: str, size: Estimate) -> Message:
+def _scores_of_both(facts: Facts, criterion: Criterion) -> Message:
     assert facts.evaluation.baseline
     own, other = facts.test[criterion].value, facts.evaluation.baseline.results.test.metrics[criterion].value
     form = "per_hundred" if criterion == "auc" else "percent"
-    both = Message(
-        "both_in_auc" if criterion == "auc" else "both_in_accuracy",
-        own=Quantity(own, form, (other,)),
-        other=Quantity(other, form, (own,)),
-    )
-    return keyed(side, "by_points", both=both, size=size, likely=likely_range(size, "per_hundred"))
+    return keyed("both_in", criterion, own=Quantity(own, form, (other,)), other=Quantity(other, form, (own,)))
+
+
+def standing_of_first(facts: Facts) -> Message:
+    """Whether the reported model can be told from the other candidates."""
+    league = facts.evaluation.league
+    assert league
+    rivals = [facts.model_names[each.name] for each in league.standings[1:] if each.tied]
+    if not rivals:
+        return Message("proof_best_of", models=len(league.standings))
+    return Message("proof_tied_with_many" if rivals[1:] else "proof_tied_with_one", name=rivals[0], number=len(rivals))
 
 
 def among_candidates(facts: Facts) -> list[Text | None]:

@@ -76,7 +76,9 @@ class Facts:
 
     @property
     def mostly_positive(self) -> bool:
-        return self.two is not None and MOSTLY_POSITIVE < self.shown["prevalence"].number < 1
+        """A list that is cut short is about its positives, however common they are."""
+        is_short_list = self.top_of_list or (self.decision and self.decision.capacity)
+        return self.two is not None and not is_short_list and MOSTLY_POSITIVE < self.shown["prevalence"].number < 1
 
     @property
     def skill_measure(self) -> str:
@@ -99,13 +101,11 @@ class Facts:
 
     @property
     def current(self) -> Metrics | None:
-        """What the baseline can be expected to do."""
-        if self.evaluation.baseline is None:
+        """What the baseline can be expected to do under its rule, where page one shows a rule too."""
+        if self.evaluation.baseline is None or self.top_of_list:
             return None
         results = self.evaluation.baseline.results
-        if not isinstance(results, TwoClasses):
-            return results.test.metrics
-        return results.top_of_list.metrics if self.top_of_list and results.top_of_list else results.decision.expected
+        return results.decision.expected if isinstance(results, TwoClasses) else results.test.metrics
 
     def finding(self, code: str) -> Finding | None:
         """The worst with this code."""

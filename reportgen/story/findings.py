@@ -11,7 +11,7 @@ from reportgen.evaluation.record import Finding
 from reportgen.story.facts import Facts, likely_range
 from reportgen.story.messages import Message, Quantity, Text, keyed
 from reportgen.story.remarks import Remark
-from reportgen.story.terms import in_sentence, metric
+from reportgen.story.terms import in_sentence, metric, segment_name
 
 # The title, then the sentences of the body. Those that do not apply are None.
 Said = list[Text | None]
@@ -82,8 +82,7 @@ def _possible_leakage(facts: Facts, evidence: dict[str, Any]) -> Said:
 
 @tells("extrapolated")
 def _extrapolated(_: Facts, evidence: dict[str, Any]) -> Said:
-    stands_for = Quantity(evidence["stands_for"], "rough")
-    return _as_named("extrapolated", rows=round(evidence["rows"]), stands_for=stands_for)
+    return _as_named("extrapolated", rows=round(evidence["rows"]))
 
 
 @tells("rows-skipped")
@@ -206,9 +205,9 @@ def _accuracy_misleads(facts: Facts, evidence: dict[str, Any]) -> Said:
 
 def _segment_finding(title: str, detail: str, step: str, evidence: dict[str, Any], form: str = "percent") -> Said:
     own, others = evidence["own"], evidence["others"]
-    more = [value for value in evidence["values"] if value != evidence["value"]]
+    more = [segment_name(value) for value in evidence["values"] if value != evidence["value"]]
     return [
-        Message(title, column=evidence["column"], value=evidence["value"]),
+        Message(title, column=evidence["column"], value=segment_name(evidence["value"])),
         Message(detail, own=Quantity(own, form, (others,)), others=Quantity(others, form, (own,))),
         Message("segments_likewise", names=more) if more else None,
         Message(step),

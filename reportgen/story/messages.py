@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from msgspec import Struct
+
 from reportgen.stats.estimate import Estimate
 
 Number = Estimate | float | None
@@ -24,8 +26,7 @@ class Message:
         return Message(self.key, fallback, **self.values)
 
 
-@dataclass(frozen=True)
-class Quantity:
+class Quantity(Struct, frozen=True):
     """A number in one of the forms of `writers.formats.Formats.show`."""
 
     number: Number
@@ -34,8 +35,7 @@ class Quantity:
     beside: tuple[Number, ...] = ()
 
 
-@dataclass(frozen=True)
-class Interval:
+class Interval(Struct, frozen=True):
     """An estimate's range, as in "61% to 68%" or, if `tight`, "61–68%". Empty where it has none."""
 
     estimate: Estimate

@@ -12,9 +12,12 @@ DOTS_PER_COLUMN = 5
 # A rarer class would get too few dots, so the picture looks at the flagged and the positive cases instead.
 RAREST_DRAWN = 0.1
 CELLS = ("tp", "fp", "fn", "tn")
+# Where the negatives are the ones to be found, they get the marks of the positives.
+_FROM_THE_OTHER_SIDE = {"tn": "tp", "fn": "fp", "fp": "fn"}
 
 
 class Group(NamedTuple):
+    # Whose mark it is drawn with.
     cell: str
     # Its line in the key.
     number: Message
@@ -73,13 +76,13 @@ def counts_of(metrics: Metrics, fractional: bool) -> dict[str, float]:
     return matrix_counts({cell: metrics[cell].number for cell in CELLS}, fractional)
 
 
-def pictures_of(metrics: Metrics, always_scale: bool) -> list[Picture]:
+def pictures_of(metrics: Metrics, *, always_scale: bool, mostly_positive: bool) -> list[Picture]:
     """Without `always_scale`, a hundred cases or fewer are each a dot of their own."""
     prevalence = metrics["prevalence"].number
     views: dict[str, tuple[str, ...]] = {"cases": CELLS}
     if 0 < prevalence < RAREST_DRAWN:
         views = {"flagged": ("tp", "fp"), "positives": ("tp", "fn")}
-    elif 1 - RAREST_DRAWN < prevalence < 1:
+    elif mostly_positive:
         views = {"unflagged": ("tn", "fn"), "negatives": ("tn", "fp")}
     return [_picture(metrics, view, cells, always_scale) for view, cells in views.items() if metrics[view].number > 0]
 
@@ -95,7 +98,11 @@ def _picture(metrics: Metrics, view: str, drawn: tuple[str, ...], always_scale: 
         number = Message("dots_under_one") if too_few_for_a_dot else Message("plain", text=str(counts[cell]))
         meaning = Message(f"dots_{view}_{cell}", number=1 if too_few_for_a_dot else counts[cell])
         positions = [divmod(dot, DOTS_PER_COLUMN) for dot in range(start, start + counts[cell])]
-        groups.append(Group(cell, number, meaning, positions))
+        groups.append(
+            Group(
+                _FROM_THE_OTHER_SIDE[cell] if view in ("unflagged", "negatives") else cell, number, meaning, positions
+            )
+        )
         start += counts[cell]
     whole = Message(f"dots_of_{view}", number=dots)
     return Picture(Message("dots_out_of_every" if scaled else "dots_in_all", whole=whole), groups)

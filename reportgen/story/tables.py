@@ -1,8 +1,9 @@
 """Tables as data, and the cells that many of them share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple
+
+from msgspec import Struct
 
 from reportgen.stats.estimate import Estimate
 from reportgen.story.messages import Interval, Message, Number, Quantity, Text
@@ -42,8 +43,7 @@ class Row(NamedTuple):
     link: str | None = None
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Struct, frozen=True):
     kind: ClassVar = "table"
     label: Text
     # The first is that of the rows' headings.

@@ -1,5 +1,6 @@
 """The owner's targets, each beside the figure that it was judged on."""
 
+import math
 import operator
 
 from reportgen.evaluation.record import Gate
@@ -16,6 +17,8 @@ _RELATIONS = {
     "<": ("target_below", operator.lt),
     "==": ("target_exactly", operator.eq),
 }
+# Two figures this close are not worth telling apart.
+ALIKE = 0.005
 _AS_TYPED = {"percent": "given_percent", "money": "price"}
 
 
@@ -31,13 +34,14 @@ def remark_on_target(gate: Gate, facts: Facts) -> Remark:
         return Remark("critical", Message("tag_missed"), title, [Message("target_undefined")])
     value, on_page = _beside_target(gate.value, gate), _on_page_one(gate, facts)
     tag = Message("tag_met" if gate.met else "tag_missed")
-    if on_page is None:
+    meets_on_page = on_page is not None and _RELATIONS[gate.relation][1](on_page, gate.target)
+    if on_page is None or (meets_on_page == gate.met and math.isclose(on_page, gate.value, rel_tol=ALIKE)):
         return Remark("sound" if gate.met else "critical", tag, title, [Message("target_value", value=value)])
     title = Message("target_in_test", target=target_text(gate))
     counted = Message("target_value_counted", value=value)
     if facts.top_of_list:
         return Remark("sound" if gate.met else "critical", tag, title, [Message("target_other_rule", value=value)])
-    if gate.met and not _RELATIONS[gate.relation][1](on_page, gate.target):
+    if gate.met and not meets_on_page:
         body = [counted, Message("target_would_miss", value=_beside_target(on_page, gate))]
         return Remark("caution", Message("tag_caution"), title, body)
     body = [counted, Message("target_on_page", value=_beside_target(on_page, gate))]

@@ -1,6 +1,5 @@
 """What metrics, columns and classes are called, and in what form a metric is written."""
 
-import os
 import re
 from collections.abc import Iterable, Sequence
 
@@ -11,6 +10,8 @@ from reportgen.support.text import clipped
 
 _FLAT_NAME = re.compile(r"(?:(?P<path>.*)/)?(?P<base>[^/]*?)(?P<difference>_difference)?(?:_(?P<end>low|high))?", re.S)
 _AT_DEPTH = re.compile(r"(capture|lift)_at_(\d+)")
+# How the analysis names the smallest segments together.
+POOLED = "(others)"
 _NAMED_PATHS = ("train", "baseline", "expected", "production", "by_score", "top_of_list")
 
 
@@ -62,6 +63,13 @@ def form_of(flat_name: str) -> str:
     return METRICS[parts["base"]].form if parts["base"] in METRICS else "decimal"
 
 
+def segment_name(value: str) -> Text:
+    if value == POOLED:
+        return Message("segment_others")
+    own, joined, _ = value.rpartition(f" + {POOLED}")
+    return Message("segment_with_others", name=own) if joined else value
+
+
 def short_names(names: Iterable[str], length: int = 48) -> dict[str, str]:
     """Long names shortened so that they still differ: if need be, by leaving out what they all share."""
     every = list(names)
@@ -74,7 +82,12 @@ def short_names(names: Iterable[str], length: int = 48) -> dict[str, str]:
 
 def _without_shared_ends(names: Sequence[str], length: int) -> list[str]:
     context = length // 4
-    start = max(len(os.path.commonprefix(names)) - context, 0)
-    end = max(len(os.path.commonprefix([name[::-1] for name in names])) - context, 0)
+    start = max(_shared_length(names) - context, 0)
+    end = max(_shared_length([name[::-1] for name in names]) - context, 0)
     before, after = "…" if start else "", "…" if end else ""
     return [clipped(f"{before}{name[start : len(name) - end]}{after}", length) for name in names]
+
+
+def _shared_length(names: Sequence[str]) -> int:
+    places = enumerate(zip(*names, strict=False))
+    return next((place for place, letters in places if len(set(letters)) > 1), min(map(len, names), default=0))

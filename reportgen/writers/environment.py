@@ -16,6 +16,7 @@ from reportgen.errors import InputError, ReportgenError, suggestion
 from reportgen.story.messages import Interval, Message, Quantity
 from reportgen.support.text import visible
 from reportgen.writers import formats, nouns
+from reportgen.writers.template_cache import TemplateCache
 
 _PACKAGE = Path(__file__).parent.parent
 # Installed, the folder is inside the package. In a clone it lies beside it.
@@ -50,6 +51,8 @@ def _built_in(html: bool) -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         optimized=False,
         auto_reload=False,
+        # The code of a template depends on the settings and filters in this file.
+        bytecode_cache=TemplateCache(f"{html} {Path(__file__).read_text('utf-8')}"),
     )
     environment.filters |= {name: _in_the_readers_language(f"formats.{name}") for name in _NUMBER_FILTERS}
     environment.filters |= {name: _in_the_readers_language(name) for name in _WORD_FILTERS}
@@ -73,7 +76,7 @@ def environment_for(overrides: Path | None, *, html: bool) -> jinja2.Environment
             f"No file in {overrides} is named like a template, so none would be used. {suggestion(example, known)}"
         )
     loader = jinja2.ChoiceLoader([own, base.loader, jinja2.PrefixLoader({"default": base.loader})])
-    return base.overlay(loader=loader, cache_size=100)
+    return base.overlay(loader=loader, cache_size=100, bytecode_cache=None)
 
 
 @contextmanager

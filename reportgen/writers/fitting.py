@@ -18,12 +18,15 @@ from reportgen.story.tables import Table
 from reportgen.writers.summary import Summary
 from reportgen.writers.words import Words
 
-LINES_ON_A_SHEET = {"a4": 54.0, "letter": 51.5}
-LETTERS_IN_A_LINE = 108
+LINES_ON_A_SHEET = {"a4": 54.0, "letter": 51.0}
+LETTERS_IN_A_LINE = 114
 # On any medium, so that the weightiest stand out.
 MOST_CAUTIONS, MOST_TARGETS = 4, 6
-_HEADING, _TABLE_ROW = 1.9, 1.33
-_CHART_HEIGHTS = {"wide": 12.6, "half": 14.5}
+# So many missed targets come before anything else.
+FIRST_TARGETS = 3
+_HEADING, _TABLE_ROW, _POINTER = 1.9, 1.29, 1.5
+_LARGE_FIGURE = {"go": 2.6, "doubt": 1.9}
+_CHART_HEIGHTS = {"wide": 12.0, "half": 14.5}
 
 
 class Arrangement(NamedTuple):
@@ -31,47 +34,71 @@ class Arrangement(NamedTuple):
     second_page: list[Block]
     # How many cautions and targets are on the second.
     carried_over: int
+    # The findings that are left for a section of their own.
+    further: list[Remark]
 
 
-def arranged(page: PageOne, summary: Summary, pictures: list[Block], words: Words, paper: str | None) -> Arrangement:
-    """Without `paper`, there is room for everything."""
-    room = LINES_ON_A_SHEET[paper] - _fixed_height(summary) if paper else math.inf
+class _Sheet:
+    """Hands out its room, in the order in which it is asked for."""
 
-    def fits(height: float) -> bool:
-        nonlocal room
-        if height > room:
-            return False
-        room -= height
-        return True
+    def __init__(self, room: float, words: Words) -> None:
+        self._room, self._words = room, words
 
-    def first_that_fit(remarks: Sequence[Remark]) -> int:
-        heights = [_remark_height(remark, words) + (0 if place else _HEADING) for place, remark in enumerate(remarks)]
-        return next((place for place, height in enumerate(heights) if not fits(height)), len(heights))
+    def takes(self, block: Block) -> bool:
+        return self._takes(_height(block, self._words))
 
-    # In the order of their claim to the room.
+    def takes_first(self, remarks: Sequence[Remark], *, has_heading: bool = False) -> int:
+        """How many of them fit."""
+        for place, remark in enumerate(remarks):
+            if not self._takes(_remark_height(remark, self._words) + (0 if place or has_heading else _HEADING)):
+                return place
+        return len(remarks)
+
+    def _takes(self, height: float) -> bool:
+        fits = height <= self._room
+        if fits:
+            self._room -= height
+        return fits
+
+
+def arranged(
+    page: PageOne, summary: Summary, pictures: list[Block], words: Words, *, paper: str | None, alone: bool
+) -> Arrangement:
+    """Without `paper`, there is room for everything. A page that stands `alone` takes the notes too, if it can."""
+    may_carry_over = len(page.targets) + len(page.cautions) > 2
+    taken = _fixed_height(summary) + (_POINTER if may_carry_over else 0)
+    sheet = _Sheet(LINES_ON_A_SHEET[paper] - taken if paper else math.inf, words)
     missed = sum(target.tone != "sound" for target in page.targets)
-    targets = first_that_fit(page.targets[: min(missed, 3)])
-    cautions = first_that_fit(page.cautions[:MOST_CAUTIONS])
-    tables = [table for table in page.tables if fits(_height(table, words))]
-    targets += first_that_fit(page.targets[targets:MOST_TARGETS])
-    shown = [block for block in reversed(pictures) if fits(_height(block, words))][::-1]
+    targets = sheet.takes_first(page.targets[: min(missed, FIRST_TARGETS)])
+    cautions = sheet.takes_first(page.cautions[:MOST_CAUTIONS])
+    tables = [table for table in page.tables if sheet.takes(table)]
+    targets += sheet.takes_first(page.targets[targets:MOST_TARGETS], has_heading=targets > 0)
+    # The chart has a better claim than the dots, which the table of options repeats.
+    shown = [block for block in reversed(pictures) if sheet.takes(block)][::-1]
+    in_brief = [remark._replace(body=[]) if remark.tone == "note" else remark for remark in page.further]
+    ways = (Remarks(remarks, Message("heading_notes_on_test")) for remarks in (page.further, in_brief))
+    notes = next((way for way in ways if alone and way.remarks and sheet.takes(way)), Remarks([]))
 
     advised = summary.action in ("use", "switch", "trial")
-    caution_title = Message("heading_before_you_rely" if advised else "heading_also")
     first = [
         Remarks(page.targets[:targets], Message("heading_targets")),
         *tables,
         *shown,
-        Remarks(page.cautions[:cautions], caution_title),
+        Remarks(page.cautions[:cautions], Message("heading_before_you_rely" if advised else "heading_also")),
+        notes,
     ]
     second = [
         Remarks(page.targets[targets:], Message("heading_more_targets")),
         Remarks(page.cautions[cautions:], Message("heading_more_cautions")),
-        *(table for table in page.tables if table not in tables),
-        *(block for block in pictures if block not in shown),
+        *(table for table in page.tables if not _is_among(table, tables)),
+        *(block for block in pictures if not _is_among(block, shown)),
     ]
     carried_over = len(page.targets) - targets + sum(each.tone != "note" for each in page.cautions[cautions:])
-    return Arrangement(_not_empty(first), _not_empty(second), carried_over)
+    return Arrangement(_not_empty(first), _not_empty(second), carried_over, [] if notes.remarks else page.further)
+
+
+def _is_among(block: Block, blocks: Sequence[Block]) -> bool:
+    return any(block is each for each in blocks)
 
 
 def _not_empty(blocks: Sequence[Block]) -> list[Block]:
@@ -85,19 +112,22 @@ def _lines(text: str, size: float = 1, width: float = 1) -> int:
 
 
 def _fixed_height(summary: Summary) -> float:
-    figures = [2.6 + _lines(each.meaning, 1, 0.28) + 0.9 * _lines(each.range, 0.86, 0.29) for each in summary.figures]
+    figures = [
+        _LARGE_FIGURE[summary.stance] + _lines(each.meaning, 1, 0.28) + 0.9 * _lines(each.range, 0.86, 0.29)
+        for each in summary.figures
+    ]
     return (
         _lines(summary.title, 1.05)
         + _lines(summary.tested_on)
-        + (1.0 + 1.7 * _lines(summary.headline, 2.3))
+        + (0.9 + 1.68 * _lines(summary.headline, 2.25))
         + (0.5 + 1.1 * _lines(summary.lead, 1.1))
         + max(figures, default=0)
-        + (1.6 + 0.86 * (_lines(summary.data_team + 20 * " ", 0.86) + _lines(summary.small_print, 0.86)))
+        + (0.7 + 0.86 * (_lines(summary.data_team + 20 * " ", 0.86) + _lines(summary.small_print, 0.86)))
     )
 
 
 def _remark_height(remark: Remark, words: Words) -> float:
-    return 0.53 + _lines(f"{words.say(remark.title)} {words.say(remark.body)}", 1.03, 0.88)
+    return 0.5 + _lines(f"{words.say(remark.title)} {words.say(remark.body)}", 1, 0.88)
 
 
 def _height(block: Block, words: Words) -> float:
@@ -109,7 +139,9 @@ def _height(block: Block, words: Words) -> float:
             _lines(words.say(each.title), 0.92, each.width / 100 if each.width else other_width)
             for each in block.columns
         )
-        return _HEADING + 0.8 + 0.9 * head + rows + 0.9 * _lines(words.say(block.notes), 0.86)
+        return _HEADING + 0.7 + 0.87 * head + rows + 0.9 * _lines(words.say(block.notes), 0.86)
+    if isinstance(block, Remarks):
+        return _HEADING + sum(_remark_height(remark, words) for remark in block.remarks)
     if isinstance(block, Pictures):
         return _HEADING + (6.3 if block.pictures[1:] else 4.3)
     assert isinstance(block, Charts)

@@ -86,7 +86,8 @@ class Formats:
             return UNDEFINED
         if form not in ESTIMATED_FORMS:
             return str(getattr(self, form)(value))
-        return self._written(value, _shared_places([number, *beside], form), form)
+        places = _shared_places([number, *beside], form) if beside else _supported_places(value, _width(number), form)
+        return self._written(value, places, form)
 
     def ends(self, estimate: Estimate, form: str) -> tuple[str, str] | None:
         """The ends of the range, written like its value."""
@@ -95,7 +96,7 @@ class Formats:
         if form == "count":
             figures = max(3, _places_to_show(estimate.high - estimate.low, 2) - _places_to_show(estimate.high) + 1)
             return self.count(float(f"{estimate.low:.{figures}g}")), self.count(float(f"{estimate.high:.{figures}g}"))
-        places = _shared_places([estimate], form)
+        places = _supported_places(estimate.value, _width(estimate), form)
         return self._written(estimate.low, places, form), self._written(estimate.high, places, form)
 
     def percent(self, number: Number) -> str:
@@ -236,7 +237,7 @@ def name(text: object, length: int = 48) -> str:
     short = visible(clipped(str(text), length))
     # Without this mark, a number that follows Hebrew or Arabic would jump in front of it.
     right_to_left = not short.isascii() and any(unicodedata.bidirectional(each) in ("R", "AL") for each in short)
-    return short + "\u200e" if right_to_left else short
+    return short.removesuffix("\u200e") + "\u200e" if right_to_left else short
 
 
 def capital(text: object) -> str:

@@ -58,7 +58,7 @@ def english_form(word: str, count: int) -> str:
     """Either form of an English noun -> its form for this count. Of "point of sale", the first word changes."""
     from pluralizer import Pluralizer
 
-    rules = Pluralizer()
+    rules = Pluralizer()  # type: ignore[no-untyped-call]
     rules.add_irregular_rule("virus", "viruses")
     head, *rest = re.split(r"(?= (?:of|in|on|for|to|with|who|that) )", word, maxsplit=1)
     before, space, last = head.rpartition(" ")

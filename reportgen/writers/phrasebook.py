@@ -6,7 +6,7 @@ is first said. A team's own files are compiled whole: they may hold any Jinja, a
 
 import re
 from collections.abc import Callable, Mapping
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -42,8 +42,14 @@ def built_in_sources(folder: str) -> dict[str, Source]:
 
 
 @cache
-def _compiled(body: str) -> jinja2.Template:
-    return environment_for(None, html=False).from_string(body)
+def _built_in_macros() -> jinja2.Environment:
+    """Each macro's body as a template of its own, named as in words/de/headline."""
+
+    def body(name: str) -> str:
+        folder, _, key = name.rpartition("/")
+        return built_in_sources(folder)[key].body
+
+    return environment_for(None, html=False).overlay(loader=jinja2.FunctionLoader(body), cache_size=-1)
 
 
 def folder_of(language: str) -> str:
@@ -68,15 +74,15 @@ class Phrasebook:
     def find(self, key: str) -> Phrase | None:
         for folder in self._folders:
             if macro := self._own[folder].get(key):
-                return Phrase(macro.arguments, macro)
+                return Phrase(tuple(macro.arguments), macro)
             if source := built_in_sources(folder).get(key):
-                return Phrase(source.parameters, self._renderer(source.body))
+                return Phrase(source.parameters, self._renderer(f"{folder}/{key}", source.body))
         return None
 
-    def _renderer(self, body: str) -> Callable[..., str]:
+    def _renderer(self, name: str, body: str) -> Callable[..., str]:
         if "{" not in body:
             return lambda **_: body
-        return lambda **values: _compiled(body).render(self._context, **values)
+        return partial(_built_in_macros().get_template(name).render, self._context)
 
     @cached_property
     def _own(self) -> dict[str, dict[str, Macro]]:
@@ -85,7 +91,8 @@ class Phrasebook:
     def _own_macros(self, folder: str) -> dict[str, Macro]:
         if self._overrides is None:
             return {}
-        environment, macros = environment_for(self._overrides, html=False), {}
+        environment = environment_for(self._overrides, html=False)
+        macros: dict[str, Macro] = {}
         for file in sorted((self._overrides / folder).glob("*.txt")):
             module = environment.get_template(f"{folder}/{file.name}").make_module(dict(self._context))
             found = {name: value for name, value in vars(module).items() if isinstance(value, Macro)}

@@ -17,17 +17,18 @@ from reportgen.writers.words import Words
 def report_html(facts: Facts, page: PageOne, summary: Summary, words: Words, medium: str) -> str:
     settings = facts.settings
     has_page_one, sections = "verdict" in settings.sections, sections_of(facts)
+    if medium == "paper":
+        sections = [section.for_paper() for section in sections]
     # Whatever `--sections` says, every finding is somewhere.
     if has_page_one:
         paper = settings.paper if medium == "paper" else None
-        owner = arranged(page, summary, illustrations_of(facts), words, paper)
-        further = page.further
+        owner = arranged(page, summary, illustrations_of(facts), words, paper=paper, alone=not sections)
     else:
-        owner = Arrangement([], [], 0)
-        further = [*page.targets, *(remark_on(finding, facts) for finding in facts.evaluation.findings)]
-    if further:
-        grave = any(remark.tone in ("critical", "caution") for remark in further)
-        findings = Section("findings", Message("findings_heading" if grave else "notes_heading"), [Remarks(further)])
+        owner = Arrangement([], [], 0, [*page.targets, *(remark_on(each, facts) for each in facts.evaluation.findings)])
+    if owner.further:
+        only_notes = all(remark.tone == "note" for remark in owner.further)
+        heading = Message("notes_heading" if only_notes else "findings_heading")
+        findings = Section("findings", heading, [Remarks(owner.further)])
         sections = [findings, *sections]
     explorer = None
     if medium == "screen" and "errors" in settings.sections:

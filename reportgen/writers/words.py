@@ -129,7 +129,10 @@ class Words:
         return self.listing([*shown, Message("more", number=len(names) - most)] if names[most:] else shown)
 
     def period(self, period: str, short: bool = False) -> str:
-        """2026-09 -> September 2026; likewise days, weeks and quarters."""
+        """2026-09 -> September 2026; likewise days, weeks, quarters, and several together (2026-08..2026-09)."""
+        first, merged, last = period.partition("..")
+        if merged:
+            return self("from_to", low=self.period(first, short), high=self.period(last, short))
         parts = _PERIOD.fullmatch(period)
         if parts is None:
             return name(period)

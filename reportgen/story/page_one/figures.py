@@ -34,7 +34,7 @@ def _figure(estimate: Estimate, meaning: Message, at_random: float | None = None
 def _of_two_classes(facts: Facts) -> list[Figure]:
     shown = facts.shown
     flagged, prevalence = shown["share_flagged"].number, shown["prevalence"].number
-    if facts.mostly_positive and not facts.top_of_list:
+    if facts.mostly_positive:
         figures = [
             _figure(shown["specificity"], Message("figure_set_aside"), 1 - flagged),
             _figure(shown["npv"], Message("figure_npv"), 1 - prevalence),
@@ -56,7 +56,7 @@ def _of_two_classes(facts: Facts) -> list[Figure]:
             if facts.verdict.purpose == "rank"
             else _figure(shown["fpr"], Message("figure_fpr")),
         ]
-        if metric(shown, "value_recall").value is not None:
+        if facts.money and facts.money.per_case and metric(shown, "value_recall").value is not None:
             figures[1] = _figure(shown["value_recall"], Message("figure_value_recall"))
     return [*figures[:2], _gain(facts)] if facts.priced else figures
 

@@ -4,14 +4,17 @@ from typing import Literal, NamedTuple
 
 from reportgen.evaluation.record import Finding
 from reportgen.settings.capacity import limit_of
+from reportgen.story.comparisons import standing_of_first
 from reportgen.story.facts import Facts, size_of
 from reportgen.story.messages import Message, keyed
+from reportgen.story.terms import segment_name
 
 Stance = Literal["go", "doubt", "stop"]
+ROUNDING = 0.01
 # The cautions that a headline names, the weightiest first. It points to any other.
 _NAMED_CAVEATS = (
-    "decline", "possible-leakage", "floor-missed", "poor-threshold", "one-sided-goal", "few-cases",
-    "invalid-predictions", "weak-segment", "miscalibrated-segment", "weak-class",
+    "decline", "possible-leakage", "floor-missed", "modest", "poor-threshold", "one-sided-goal", "invalid-predictions",
+    "uneven-segments", "weak-segment", "miscalibrated-segment", "weak-class", "few-cases",
 )  # fmt: skip
 
 
@@ -73,8 +76,9 @@ def _other_action(facts: Facts) -> Message:
         standing = facts.verdict.against_baseline or "too-close"
         return keyed("headline_keep_of_many" if league else "headline_keep", standing)
     if action == "trial":
-        key = "headline_thin_margin" if facts.verdict.code == "thin-margin" else "headline_gain_uncertain"
-        return Message(key, model=Message("quoted_name", name=facts.model_name) if league else Message("try_this"))
+        model = Message("quoted_name", name=facts.model_name) if league else Message("try_this")
+        # A migrated evaluation keeps the code `usable`.
+        return keyed("headline", facts.verdict.code.replace("usable", "gain-uncertain"), model=model)
     return keyed("headline", action)
 
 
@@ -87,14 +91,8 @@ def _lead_over_current(facts: Facts) -> Message:
 
 def _advice(facts: Facts) -> tuple[Message, Message | None]:
     """What to do with a model that can be used, and what that achieves."""
-    if league := facts.evaluation.league:
-        tied = (facts.model_names[each.name] for each in league.standings if each.tied)
-        rivals = [name for name in tied if name != facts.model_name]
-        proof = Message("proof_best_of", models=len(league.standings))
-        if rivals:
-            key = "proof_tied_with_one" if len(rivals) == 1 else "proof_tied_with_many"
-            proof = Message(key, name=rivals[0], number=len(rivals))
-        return Message("advice_model", name=facts.model_name), proof
+    if facts.evaluation.league:
+        return Message("advice_model", name=facts.model_name), standing_of_first(facts)
     return rule_of(facts)
 
 
@@ -129,27 +127,33 @@ def _within_capacity(facts: Facts) -> Message:
     assert facts.decision and facts.decision.capacity and facts.settings.capacity
     capacity, flagged, limit = facts.decision.capacity, facts.shown["flagged"], limit_of(facts.settings.capacity)
     if limit.per:
-        key = "advice_share_each" if limit.is_share else "advice_number_each"
-        return Message(key, each=keyed("each", limit.per), limit=limit.number, order=facts.order)
+        most = Message("share_of_cases" if limit.is_share else "number_of_cases", limit=limit.number)
+        key = "advice_each_stop_early" if capacity.filled else "advice_each_at_most" if capacity.tied else "advice_each"
+        return Message(key, each=keyed("each", limit.per), most=most, order=facts.order)
     if capacity.drawn_from:
         return Message("advice_draw", number=flagged, tier=capacity.drawn_from)
     if capacity.filled:
         return Message("advice_stop_early", number=flagged)
-    # A projected list is cut at the capacity itself: the test's rows are merely too coarse to fill it exactly.
-    number = flagged.number if capacity.tied else int(capacity.allowed)
+    # Projected rows are too coarse to fill a capacity to the last case, but real ones will.
+    is_full = not capacity.tied and capacity.spare < ROUNDING * capacity.allowed
+    number = int(capacity.allowed) if is_full else flagged.number
     return Message("advice_take", number=number, order=facts.order)
 
 
 def _caveat(facts: Facts, cautions: list[Finding]) -> Message | None:
-    by_code = {finding.code: finding for finding in reversed(cautions)}
+    """A decline reaches any headline; the other doubts only one that would otherwise sound sure."""
+    evidence = {finding.code: finding.evidence for finding in reversed(cautions)}
     if facts.verdict.action not in ("use", "switch"):
-        by_code = {code: finding for code, finding in by_code.items() if code == "decline"}
-    elif any(finding.accepted is not None and finding.severity == "critical" for finding in cautions):
+        return Message("caveat_decline", **evidence["decline"]) if "decline" in evidence else None
+    if any(finding.accepted is not None and finding.severity == "critical" for finding in cautions):
         return Message("caveat_accepted")
-    for code in _NAMED_CAVEATS:
-        if finding := by_code.get(code):
-            in_some_classes = finding.evidence.get("kind") == "classes"
-            return keyed("caveat", "few-in-classes" if in_some_classes else code, **finding.evidence)
-    if facts.verdict.modest and facts.verdict.action in ("use", "switch"):
-        return Message("caveat_modest")
-    return Message("caveat_other", number=len(by_code)) if by_code else None
+    if facts.verdict.modest:
+        evidence["modest"] = {}
+    code = next((code for code in _NAMED_CAVEATS if code in evidence), None)
+    if code is None:
+        return Message("caveat_other", number=len(evidence)) if evidence else None
+    if isinstance(classes := evidence[code].get("classes"), list):
+        return keyed("caveat", f"{code}-of-classes", number=len(classes))
+    if isinstance(segment := evidence[code].get("value"), str):
+        return keyed("caveat", code, column=evidence[code]["column"], value=segment_name(segment))
+    return keyed("caveat", code, **evidence[code])

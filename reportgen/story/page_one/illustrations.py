@@ -8,22 +8,31 @@ from reportgen.story.pictures import pictures_of
 
 
 def illustrations_of(facts: Facts) -> list[Block]:
-    """None for a model that is ruled out: a picture would lend weight to figures that mean nothing."""
-    evaluation, action = facts.evaluation, facts.verdict.action
+    evaluation, verdict = facts.evaluation, facts.verdict
     blocks: list[Block | None] = []
     if facts.finding("decline"):
         blocks.append(charts(evaluation, "period_ranking", "period_rate", title=Message("chart_title_periods")))
-    if facts.verdict.rules_out:
-        return [block for block in blocks if block]
-    if facts.many:
-        blocks.append(class_bars(facts))
-    else:
-        if action in ("use", "switch", "trial") and 0 < facts.shown["share_flagged"].number < 1:
-            blocks.append(Pictures(pictures_of(facts.shown, facts.weighted or facts.projected)))
-        if action != "keep":
-            kind = "gain" if facts.priced else "reach"
-            blocks.append(charts(evaluation, kind, title=Message(f"chart_title_{kind}")))
+    if verdict.code in ("no-better-than-chance", "worse-than-chance"):
+        blocks.append(charts(evaluation, "reach", title=Message("chart_title_reach")))
+    # A picture of a model that is otherwise ruled out would lend weight to figures that mean nothing.
+    if not verdict.rules_out:
+        blocks += [class_bars(facts)] if facts.many else [_dots(facts), _curve(facts)]
     return [block for block in blocks if block]
+
+
+def _dots(facts: Facts) -> Pictures | None:
+    if not facts.verdict.recommends or not 0 < facts.shown["share_flagged"].number < 1:
+        return None
+    scaled = facts.weighted or facts.projected
+    return Pictures(pictures_of(facts.shown, always_scale=scaled, mostly_positive=facts.mostly_positive))
+
+
+def _curve(facts: Facts) -> Block | None:
+    """Among nearly all positives, even a perfect model's reach lies on the diagonal."""
+    if facts.verdict.action == "keep" or (facts.mostly_positive and not facts.priced):
+        return None
+    kind = "gain" if facts.priced else "reach"
+    return charts(facts.evaluation, kind, title=Message(f"chart_title_{kind}"))
 
 
 def from_the_author(facts: Facts) -> list[Block]:

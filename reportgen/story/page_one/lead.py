@@ -3,11 +3,11 @@
 import re
 
 from reportgen.evaluation.decisions import Decision
-from reportgen.story.comparisons import against_current, among_candidates
+from reportgen.story.comparisons import against_current, among_candidates, standing_of_first
 from reportgen.story.facts import Facts, is_loss, likely_range, size_of
 from reportgen.story.findings import goal_of, remark_on
 from reportgen.story.messages import Message, Quantity, Text, keyed
-from reportgen.story.page_one.headline import deciding_finding, rule_of
+from reportgen.story.page_one.headline import Headline, deciding_finding, rule_of
 from reportgen.story.terms import metric
 
 Sentences = list[Text | None]
@@ -63,7 +63,7 @@ def has_rule(facts: Facts) -> bool:
     return not facts.verdict.rules_out and facts.verdict.action not in ("do-nothing", "act-on-all")
 
 
-def lead_of(facts: Facts) -> Sentences:
+def lead_of(facts: Facts, headline: Headline) -> Sentences:
     action, finding = facts.verdict.action, deciding_finding(facts)
     deciding: Sentences = list(remark_on(finding, facts).body) if finding else []
     if facts.verdict.rules_out:
@@ -74,12 +74,15 @@ def lead_of(facts: Facts) -> Sentences:
         return [facts.costs, *_without_the_model(facts), _projection(facts)]
     if action == "do-not-use":
         return [*(deciding or _why_not(facts)), _projection(facts)]
+    standing = standing_of_first(facts) if facts.evaluation.league else None
     rule_is_headline = action == "use" and not facts.evaluation.league
     return [
-        *deciding,
-        *(against_current(facts) if action == "switch" else among_candidates(facts)),
+        *(against_current(facts) if action == "switch" else []),
+        *among_candidates(facts),
+        standing if standing not in headline.sentences else None,
         *(() if rule_is_headline else _rule_in_short(facts)),
         *(_classes(facts) if facts.many else _why_this_rule(facts)),
+        *deciding,
         _projection(facts),
     ]
 
@@ -100,10 +103,10 @@ def _without_the_model(facts: Facts) -> Sentences:
     assert money
     if facts.verdict.action == "act-on-all":
         return [Message("nothing_to_leave_out")]
-    if money.hit <= 0 or money.theory_threshold is None:
+    if money.hit <= 0 and not money.per_case:
         return [Message("no_model_could_pay")]
     no_gain = Message("no_threshold_pays" if facts.has_scores else "flags_do_not_pay")
-    return [no_gain, None if money.per_case else Message("break_even_precision", share=money.theory_threshold)]
+    return [no_gain, Message("break_even_precision", share=money.theory_threshold) if money.theory_threshold else None]
 
 
 def _why_not(facts: Facts) -> Sentences:
@@ -111,7 +114,10 @@ def _why_not(facts: Facts) -> Sentences:
     if code == "loses-money":
         gain = metric(shown, "gain")
         loss = Message("rule_loses", share=shown["share_flagged"], loss=facts.gain(size_of(gain)), on=facts.counted_on)
-        return [facts.costs, loss if facts.priced and is_loss(gain) else Message("rule_gains_nothing")]
+        assert facts.money
+        others_pay = metric(facts.money.best.metrics, "gain").number > 0
+        effect = loss if facts.priced and is_loss(gain) else Message("rule_gains_nothing")
+        return [facts.costs, effect, None if others_pay else Message("no_other_rule_pays")]
     if code == "flags-everyone":
         return [Message("everyone_is_flagged"), Message("give_costs")]
     if code != "flags-nobody":
@@ -126,7 +132,7 @@ def _classes(facts: Facts) -> Sentences:
     many = facts.many
     assert many
     if facts.answering:
-        return [Message("hand_over_the_rest"), _floor(facts.answering, "floor_accuracy")]
+        return [Message("hand_over_the_rest"), *_floor(facts, facts.answering, "min_accuracy")]
     largest = Message("always_the_largest", name=facts.class_names[many.largest], share=many.guessing["largest_class"])
     mistakes = [
         Message("commonest_mistake", said=facts.class_names[each.predicted], truth=facts.class_names[each.actual])
@@ -147,25 +153,28 @@ def _why_this_rule(facts: Facts) -> Sentences:
         origin = _capacity(facts)
     elif decision.rule == "default":
         origin = [Message("rule_balanced" if decision.tuned_on else "rule_default")]
+    elif decision.rule == "costs":
+        origin = [Message("rule_costs")]
     elif decision.rule == "given":
         origin = [Message("rule_given")]
     elif decision.rule == "optimize":
         origin = [Message("rule_optimized", goal=goal_of(facts))]
     elif decision.rule in ("min_recall", "min_precision"):
-        origin = [_floor(decision, f"floor_{decision.rule}"), _assurance(facts, decision)]
+        origin = _floor(facts, decision, decision.rule)
     return [*origin, *(_money(facts) if facts.money else [])]
 
 
-def _floor(decision: Decision, key: str) -> Message | None:
-    return Message(key, floor=next(iter(decision.goal.values()))) if decision.floor_met else None
-
-
-def _assurance(facts: Facts, decision: Decision) -> Message:
+def _floor(facts: Facts, decision: Decision, option: str) -> Sentences:
+    """A floor that is just met in the test is missed on new cases half the time."""
+    if not decision.floor_met:
+        return []
+    floor = next(iter(decision.goal.values()))
     if facts.settings.assurance:
-        return Message("floor_assured", level=facts.settings.assurance)
+        return [Message("floor_assured", level=facts.settings.assurance, floor=floor)]
+    surer = Message("floor_not_assured")
     if decision.assured:
-        return Message("floor_to_assure", share=decision.assured.metrics["share_flagged"].value)
-    return Message("floor_not_assured")
+        surer = Message("floor_to_assure", share=decision.assured.metrics["share_flagged"].value)
+    return [keyed("floor", option, floor=floor), surer]
 
 
 def _capacity(facts: Facts) -> Sentences:
@@ -178,10 +187,11 @@ def _capacity(facts: Facts) -> Sentences:
             return [Message("capacity_would_lose", capacity=allowed, loss=Quantity(lost, "rough_money"))]
     if capacity.filled:
         return [Message("capacity_not_worth_filling", capacity=allowed)]
+    if capacity.per:
+        drawn = Message("capacity_drawn_in_periods") if capacity.drawn_from else None
+        return [Message("capacity_per_period", number=facts.shown["flagged"]), drawn]
     if capacity.drawn_from:
         return [Message("capacity_drawn")]
-    if capacity.per:
-        return [Message("capacity_per_period", number=facts.shown["flagged"])]
     if capacity.tied and capacity.spare >= max(1, 0.01 * allowed):
         return [Message("capacity_spare", capacity=allowed, hits=capacity.spare_hits)]
     return [Message("capacity_filled")]
@@ -214,19 +224,25 @@ def for_the_data_team(facts: Facts) -> Sentences:
 
 def _exact_rule(facts: Facts) -> Sentences:
     if facts.answering:
-        return [Message("exact_confidence", threshold=facts.answering.threshold)]
+        return [Message("exact_confidence", threshold=facts.answering.threshold)] if facts.verdict.recommends else []
     if not facts.decision or not facts.has_scores:
         return []
     capacity, review = facts.decision.capacity, facts.decision.review
     said: Sentences = [_formula(facts) if facts.by_value else None]
     if facts.threshold is None:
         said.append(Message("exact_per_period"))
+        if capacity and capacity.filled and facts.money and facts.money.best.threshold is not None:
+            said.append(Message("exact_only_paying", cut=facts.cut(facts.money.best.threshold)))
     elif not facts.verdict.recommends:
         said.append(Message("exact_tested", cut=facts.cut(facts.threshold)))
     elif capacity and capacity.drawn_from:
         said.append(Message("exact_draw", cut=facts.cut(facts.threshold)))
     else:
-        said.append(Message("exact_capacity" if capacity else "exact_rule", cut=facts.cut(facts.threshold)))
+        said.append(
+            Message(
+                "exact_capacity" if capacity and not capacity.filled else "exact_rule", cut=facts.cut(facts.threshold)
+            )
+        )
     if review and review.threshold is not None and review.review.cases:
         said.append(Message("exact_review", cut=facts.cut(review.threshold, by_value=review.by_value)))
     return said

@@ -46,12 +46,13 @@ def page_one_of(facts: Facts) -> PageOne:
     remarks = [remark_on(finding, facts) for finding in stated[1:] if finding]
     league = league_table(facts, LEAGUE_PLACES) if facts.evaluation.league and not facts.verdict.rules_out else None
     review = review_table(facts) if facts.verdict.recommends else None
+    headline = headline_of(facts, cautions)
     gates = sorted(facts.evaluation.gates, key=lambda gate: gate.met)
     return PageOne(
         title=title_of(facts),
         tested_on=_said(lead.tested_on(facts)),
-        headline=headline_of(facts, cautions),
-        lead=_said(lead.lead_of(facts)),
+        headline=headline,
+        lead=_said(lead.lead_of(facts, headline)),
         figures=figures_of(facts),
         tables=[table for table in (league, alternatives_of(facts), review) if table],
         targets=[remark_on_target(gate, facts) for gate in gates],

@@ -34,7 +34,7 @@ def calibration(facts: Facts) -> Section | None:
             charts(facts.evaluation, "reliability", "net_benefit"),
             paragraph(*_net_benefit(two.decision_curve)) if two.decision_curve else None,
             metrics_table("probability", test, {"ideal": references("probability")}, notes),
-            _grades(found.grades) if found.grades[1:] else None,
+            _grades(found.grades, in_doubt=verdict in ("rough", "off")) if found.grades[1:] else None,
         ],
     )
 
@@ -47,7 +47,9 @@ def _net_benefit(curve: DecisionCurve) -> list[Text]:
     return [Message("net_benefit_is"), helps]
 
 
-def _grades(grades: list[Grade]) -> Table:
+def _grades(grades: list[Grade], in_doubt: bool) -> Table:
+    """On paper only where the model has grades of its own, or there is a fault to trace."""
+    on_paper = in_doubt or all(grade.lowest == grade.highest for grade in grades)
     rows = []
     for grade in grades:
         low, high = (
@@ -65,4 +67,4 @@ def _grades(grades: list[Grade]) -> Table:
         rows.append(Row(scores, cells))
     columns = [column("grade", 22), column("cases"), column("expected"), column("observed"), column("range", 19)]
     columns.append(column("backtest"))
-    return Table(Message("table_grades"), columns, rows, titled=True, notes=[Message("backtest_is")])
+    return Table(Message("table_grades"), columns, rows, titled=True, notes=[Message("backtest_is")], on_paper=on_paper)

@@ -8,6 +8,7 @@ from reportgen.story.messages import Message
 from reportgen.story.tables import Row, Table, column, number
 
 HEADLINE_DEPTH = 0.2
+DEEPEST_ON_PAPER = 0.5
 MOST = 0.9
 # With fewer distinct scores, a cut is likely to fall among ties.
 FEW_SCORES = 50
@@ -38,7 +39,7 @@ def capture(facts: Facts) -> Section | None:
             charts(facts.evaluation, "capture"),
             _depths(two.depths, top),
             _cut_offs(two.cut_offs),
-            charts(facts.evaluation, "lift", title=Message("lift_title")),
+            charts(facts.evaluation, "lift", title=Message("lift_title"), on_paper=False),
         ],
     )
 
@@ -59,6 +60,7 @@ def _depths(depths: list[Depth], top: Depth) -> Table:
             Message("depth_all") if depth is depths[-1] else Message("depth_top", share=depth.share),
             [number(getattr(depth, name), form) for name, form in forms.items()],
             chosen=depth is top,
+            on_paper=depth.share <= DEEPEST_ON_PAPER,
         )
         for depth in depths
     ]

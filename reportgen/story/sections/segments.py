@@ -6,13 +6,12 @@ from reportgen.evaluation.parts import Segment
 from reportgen.judging.segments import is_miscalibrated, is_uneven, is_weak
 from reportgen.story.blocks import Section, paragraph
 from reportgen.story.facts import Facts
-from reportgen.story.messages import Message, Text
+from reportgen.story.messages import Message
 from reportgen.story.sections.shared import backtest_cell
 from reportgen.story.tables import Column, Row, Table, column, number, ranged
-from reportgen.story.terms import form_of, metric, short_names, title
+from reportgen.story.terms import POOLED, form_of, metric, segment_name, short_names, title
 
 MOST_ON_PAPER = 14
-POOLED = "(others)"
 # The headings, by the finding that decides them; the gravest first.
 _HEADINGS = {
     "weak-segment": "segments_weak",
@@ -36,7 +35,7 @@ def segments(facts: Facts) -> Section | None:
     tables = [_table(facts, name, list(members)) for name, members in groupby(every, key=lambda each: each.column)]
     notes = paragraph(
         Message("backtest_is") if any(_has_backtest(segment) for segment in every) else None,
-        Message("segments_pooled") if any(segment.value == POOLED for segment in every) else None,
+        Message("segments_pooled") if any(segment.value.endswith(POOLED) for segment in every) else None,
         look="small",
     )
     heading = heading or ("segments_alike" if any(map(_testable, every)) else "segments_too_small")
@@ -68,7 +67,7 @@ def _table(facts: Facts, name: str, members: list[Segment]) -> Table:
         cells += [number(metrics["prevalence"].value, "percent")] if facts.two else []
         cells += [backtest_cell(metrics, "prevalence" in marked)] if backtested else []
         cells += [ranged(metric(metrics, each), form_of(each), marked=each in marked, bar=True) for each in drawn]
-        heading: Text = Message("segment_others") if segment.value == POOLED else names[segment.value]
+        heading = segment_name(names[segment.value])
         note = Message("too_few_to_tell") if members[1:] and not _testable(segment) else None
         rows.append(Row(heading, cells, note, on_paper=segment.value in on_paper))
     columns = [Column(name, 36 if facts.many else 16), column("rows", 14 if facts.many else 10)]

@@ -140,7 +140,7 @@ def _if_costs_are_off(facts: Facts, money: Money) -> list[Block | None]:
     if money.largest_share is not None and money.largest_cases:
         said.append(Message("largest_bring", number=money.largest_cases, share=money.largest_share))
     # Page one has the same curve, by the share flagged.
-    curve = None if "verdict" in facts.settings.sections else charts(facts.evaluation, "gain_by_threshold")
+    curve = charts(facts.evaluation, "gain_by_threshold", on_paper="verdict" not in facts.settings.sections)
     return [Subheading(Message("costs_off_title")), paragraph(*said), curve] if said else [curve]
 
 
