@@ -16,7 +16,7 @@ SIDES = ((1, 1), (-1, -1), (1, -1), (-1, 1), (0, -1), (0, 1), (1, 0), (-1, 0))
 # Another line this near makes it unclear which one is meant.
 CROWDING = 5
 # What a spot's faults cost, where being a point further from the line costs 1.2.
-CROSSED, BEYOND, CROWDED = 200, 24, 12
+CROSSED, SHARED, BEYOND, CROWDED = 200, 20, 24, 12
 # A label may reach this far above the plot.
 HEADROOM = 5
 
@@ -92,6 +92,9 @@ class Placer:
                 continue
             if crossed := _ink_in(self._ink, box, 1):
                 cost += CROSSED + crossed
+            # Where two lines run together, a label could be either's.
+            if cost < least and preferred is not None and _ink_in(others, Box(x, y, x, y), 1):
+                cost += SHARED
             if cost < least and preferred is not None and _ink_in(others, box, CROWDING):
                 cost += CROWDED
             # Beyond another line, a label would seem to be that line's. A dot lies on one, so its own radius is free.

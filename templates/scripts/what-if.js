@@ -66,9 +66,12 @@ const optionText = (name, value) => `--${name.replaceAll("_", "-")}=${value}`;
 function decisionFor(data, request, point, pastPeak) {
   const typed = data.boxes.find(({ name }) => name in request);
   if (!typed && !("point" in request)) return {};
-  // With costs, a capacity stops where the list stops paying, and a threshold does not.
   const usable = data.boxes.filter(({ option }) => option);
-  const box = usable.includes(typed) && !(pastPeak && typed !== usable.at(-1)) ? typed : usable.at(-1);
+  // With costs, a capacity stops where the list stops paying, and a threshold does not.
+  const keepsTyped = usable.includes(typed) && !(pastPeak && typed !== usable.at(-1));
+  // A draw among equal scores has their threshold, which would flag them all.
+  const isDraw = data.numbers.threshold[point] === data.numbers.threshold[point + 1];
+  const box = keepsTyped ? typed : usable.at(isDraw ? 0 : -1);
   const value = box === typed ? request[box.name] : data.numbers[box.name][point];
   return { box, value: box.takes === "count" ? Math.ceil(value) : value };
 }

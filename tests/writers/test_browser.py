@@ -6,7 +6,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 import reportgen
-from tests.gallery import GALLERY, model, report_of
+from tests.gallery import GALLERY, document_of, model, report_of
 from tests.writers.browsing import PHONE, opened_fixture  # noqa: F401
 
 # The texts of a chart that cover another or leave its frame, and the numbers and words of a table that break.
@@ -40,19 +40,22 @@ def page(browser):
         yield page
 
 
-def faults_at_three_widths(page, report):
+def faults_at_three_widths(page, document):
     errors, faults = [], {}
     page.on("pageerror", lambda error: errors.append(str(error)))
-    page.set_content(report.content(".html").decode())
+    page.set_content(document.page("screen"))
     for width in (1400, 700, 320):
         page.set_viewport_size({"width": width, "height": 800})
         faults[width] = page.evaluate(FAULTS) + errors
     return {width: found for width, found in faults.items() if found}
 
 
-@pytest.mark.parametrize("name", GALLERY)
-def test_nothing_overlaps_breaks_or_overflows(page, name):
-    assert faults_at_three_widths(page, report_of(name)) == {}
+# German has the longest words.
+@pytest.mark.parametrize(
+    ("name", "language"), [*((name, "de") for name in GALLERY), ("crowded", "en"), ("died", "es"), ("ahead", "fr")]
+)
+def test_nothing_overlaps_breaks_or_overflows(page, name, language):
+    assert faults_at_three_widths(page, document_of(name, language)) == {}
 
 
 @pytest.mark.parametrize(

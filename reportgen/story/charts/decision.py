@@ -105,7 +105,9 @@ def gain_by_threshold(evaluation: Evaluation) -> Chart | None:
     x, gains = _score_axis(results, "threshold"), results.by_threshold["gain"]
     y = _gain_axis(evaluation, gains, value_of(results.decision.expected, "gain") or 0)
     lines = [
-        Line(results.by_threshold["threshold"], gains),
+        Line(
+            results.by_threshold["threshold"], gains, label=None if _has_score_threshold(results) else "one_threshold"
+        ),
         reference([x.low, x.high], [0, 0], "plain", "doing_nothing", 0.6),
     ]
     chart = Chart("gain_by_threshold", "gain_by_threshold_chart", "wide", 112, x, y, lines)

@@ -6,7 +6,9 @@ from reportgen.evaluation.record import Evaluation
 from reportgen.story.charts.shared import FPR, at_random, list_by_score, value_of
 
 # The best models get a stroke and a name each; the others share a faint stroke, so that fifty stay readable.
-NAMED_STROKES: tuple[Stroke, ...] = ("main", "second", "fifth", "fourth")
+NAMED_STROKES: tuple[Stroke, ...] = ("main", "second", "third", "fourth")
+# The third stroke is the current model's, where there is one.
+NAMED_BESIDE_BASELINE: tuple[Stroke, ...] = ("main", "second", "fifth", "fourth")
 # A faint curve only shows where the crowd lies, for which a few points will do.
 FAINT_POINTS = 40
 LEAGUE_ROWS = 15
@@ -18,10 +20,11 @@ def _overlaid(evaluation: Evaluation, kind: str, x: Axis, y: Axis, along: str) -
     candidates = [(model, curve) for model, curve in curves if model.role == "candidate"]
     if len(candidates) < 2:
         return None
-    named = len(candidates) if len(candidates) <= len(NAMED_STROKES) else len(NAMED_STROKES) - 1
+    strokes = NAMED_BESIDE_BASELINE if evaluation.baseline else NAMED_STROKES
+    named = len(candidates) if len(candidates) <= len(strokes) else len(strokes) - 1
     lines = [
         Line(getattr(curve, along), curve.recall, stroke, Name(model.name), 0.7 - 0.15 * rank)
-        for rank, ((model, curve), stroke) in enumerate(zip(candidates[:named], NAMED_STROKES, strict=False))
+        for rank, ((model, curve), stroke) in enumerate(zip(candidates[:named], strokes, strict=False))
     ]
     lines += [
         Line(getattr(curve, along), curve.recall, "third", "current_model", 0.45)

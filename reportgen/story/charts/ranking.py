@@ -8,6 +8,7 @@ from reportgen.evaluation.parts import Curve, Sample
 from reportgen.evaluation.record import Evaluation
 from reportgen.evaluation.results import ManyClasses, TwoClasses
 from reportgen.story.charts.shared import FPR, PRECISION, RECALL, at_random, list_by_score, two_classes, value_of
+from reportgen.story.operating_points import figures_along
 
 
 def _curves(evaluation: Evaluation, with_training: bool = True) -> Iterator[tuple[Curve, Stroke, str]]:
@@ -35,13 +36,19 @@ def _with_rule(chart: Chart, evaluation: Evaluation, results: TwoClasses, x: str
 
 
 def _money_lines(results: TwoClasses) -> list[Line]:
-    shares = [0, *(depth.share for depth in results.depths)]
-    by_score = [depth.value_recall for depth in results.depths]
-    by_value = [depth.value_recall_by_value for depth in results.depths]
-    lines = [Line(shares, [0, *by_score], "fifth", "money_by_score", 0.6)] if any(by_score) else []
-    if any(by_value):
-        lines.append(Line(shares, [0, *by_value], "fourth", "money_by_value", 0.35))
-    return lines
+    """Known at each tenth of the list, and in the decision's own order at all its points."""
+    shares = [depth.share for depth in results.depths]
+    lines = {
+        "score": Line(shares, [depth.value_recall for depth in results.depths], "second", "money_by_score", 0.2),
+        "value": Line(
+            shares, [depth.value_recall_by_value for depth in results.depths], "fourth", "money_by_value", 0.25
+        ),
+    }
+    decision, points = results.decision, results.points
+    if points and points.value_recall and decision.threshold is not None:
+        along = figures_along(points, "share_flagged", as_counted=True)["share_flagged"].tolist()
+        lines[decision.ranked_by] = lines[decision.ranked_by]._replace(x=along, y=points.value_recall)
+    return [line for line in lines.values() if any(line.y)]
 
 
 def capture(evaluation: Evaluation) -> Chart | None:
@@ -52,7 +59,9 @@ def capture(evaluation: Evaluation) -> Chart | None:
     lines = [Line(curve.share_flagged, curve.recall, stroke, label) for curve, stroke, label in curves]
     if money:
         lines = [lines[0]._replace(label="positives_reached"), *lines[1:], *money]
-    lines += [reference(perfect.share_flagged, perfect.recall, "dotted", "perfect_model", 0.25), at_random(0.55)]
+    else:
+        lines.append(reference(perfect.share_flagged, perfect.recall, "dotted", "perfect_model", 0.25))
+    lines.append(at_random(0.55))
     y = Axis("capture_money_axis" if money else "capture_axis")
     chart = Chart("capture", "capture_chart", "wide", 170, list_by_score(evaluation), y, lines)
     return _with_rule(chart, evaluation, results, "share_flagged", "recall")
