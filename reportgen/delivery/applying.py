@@ -25,14 +25,15 @@ ROWS_AT_A_TIME = 250_000
 class Decided:
     """The list is put in order a part at a time, so that ten million rows are not held twice."""
 
+    evaluation: Evaluation
     # In the input's order.
     cases: pa.Table
     # The rows of `cases`, best first, and last those that could not be decided.
     order: Integers
     # `rank`, `decision` and, for many classes, `answer`, in the list's order. Empty where a row is undecided.
     added: pa.Table
-    # The columns that tell cases apart, which stay text even where they look like numbers.
-    ids: list[str]
+    # The input's columns that made room for those.
+    renamed: dict[str, str]
     # How many rows got each decision.
     summary: str
     warnings: list[str]
@@ -61,13 +62,14 @@ def decide(data: Any, evaluation: Evaluation, options: Options) -> Decided:
         answers = _padded(applied.answer[applied.order], len(undecided))
         added["answer"] = from_texts(evaluation.reading.classes).take(answers)
     names = _making_room(table.column_names, added)
-    renamed = [(old, new) for old, new in zip(table.column_names, names, strict=True) if old != new]
+    renamed = {old: new for old, new in zip(table.column_names, names, strict=True) if old != new}
     counts = dict(zip(DECISIONS, np.bincount(decisions, minlength=len(DECISIONS)), strict=True))
     return Decided(
+        evaluation=evaluation,
         cases=table.rename_columns(names),
         order=np.concatenate([np.flatnonzero(decidable)[applied.order], undecided]),
         added=pa.Table.from_arrays(list(added.values()), list(added)),
-        ids=[name for role in ("id", "group") for name in evaluation.reading.columns.get(role, [])],
+        renamed=renamed,
         summary=", ".join(f"{counts[name]:,} {name}" for name in reversed(DECISIONS)),
         warnings=list(_warnings(evaluation, len(undecided), applied.shift, renamed)),
     )
@@ -89,15 +91,13 @@ def _making_room(names: list[str], added: Collection[str]) -> list[str]:
     return [free(name) if name.casefold() in added else name for name in names]
 
 
-def _warnings(
-    evaluation: Evaluation, undecided: int, shift: float | None, renamed: list[tuple[str, str]]
-) -> Iterator[str]:
+def _warnings(evaluation: Evaluation, undecided: int, shift: float | None, renamed: dict[str, str]) -> Iterator[str]:
     if evaluation.verdict.action == "keep":
         yield "The report says to keep the current model, and this list is by the new one."
     if undecided:
         rows = "1 row lacks" if undecided == 1 else f"{undecided:,} rows lack"
         yield (
-            f"{rows} a score, or an amount or date that the rule needs. Such rows stand last, with no rank and "
+            f"{rows} this model's score, or an amount or date that the rule needs. Such rows stand last, with no rank and "
             "no decision."
         )
     if shift is not None:
@@ -105,5 +105,5 @@ def _warnings(
             f"The new scores are distributed very differently from the report's (PSI {shift:.2f}), so its figures may "
             "not hold. Check that they come from the same model and the same kind of cases."
         )
-    for old, new in renamed:
+    for old, new in renamed.items():
         yield f"The input's own column {quoted(old)} is kept as {quoted(new)}."

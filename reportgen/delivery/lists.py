@@ -15,7 +15,8 @@ import pyarrow.compute as pc
 from reportgen.delivery.applying import Decided
 from reportgen.delivery.files import write_all
 from reportgen.errors import InputError
-from reportgen.reading.formats.arrow import from_texts
+from reportgen.reading.formats.arrow import from_texts, in_one_piece, is_text, plain
+from reportgen.reading.formats.frames import library_of
 from reportgen.support import progress
 
 THREADS = 2
@@ -38,15 +39,14 @@ def write_lists(decided: Decided, paths: Sequence[Path]) -> None:
 
 
 def in_kind_of(data: Any, decided: Decided) -> Any:
-    """A pandas or Polars frame for one of those, and else an Arrow table."""
+    """A pandas or Polars frame for one of those, with its own types and index; and else an Arrow table."""
     import narwhals
 
-    table = pa.concat_tables(_typed_parts(decided))
-    if narwhals.dependencies.is_pandas_dataframe(data):
-        return table.to_pandas()
-    if narwhals.dependencies.is_polars_dataframe(data):
-        return narwhals.from_arrow(table, backend="polars").to_native()
-    return table
+    if library_of(data) not in ("pandas", "polars"):
+        return pa.concat_tables(_typed_parts(decided))
+    frame = narwhals.from_native(data).lazy().collect()[decided.order].rename(decided.renamed)
+    added = narwhals.from_arrow(decided.added, backend=frame.implementation)
+    return frame.with_columns(added.iter_columns()).to_native()
 
 
 def _each_part(decided: Decided, finished: Callable[[pa.Table], Any]) -> Iterator[Any]:
@@ -62,7 +62,7 @@ def _write_csv(decided: Decided, file: BinaryIO) -> None:
 
     def lines(part: pa.Table, *, header: bool = False) -> pa.Buffer:
         names = _defused(from_texts(part.column_names)).to_pylist()
-        columns = [_defused(_plain(column)) for column in part.columns]
+        columns = [_defused(_for_a_cell(column)) for column in part.columns]
         written = pa.BufferOutputStream()
         csv.write_csv(pa.Table.from_arrays(columns, names), written, csv.WriteOptions(include_header=header))
         return written.getvalue()
@@ -71,15 +71,10 @@ def _write_csv(decided: Decided, file: BinaryIO) -> None:
     file.writelines(_each_part(decided, lines))
 
 
-def _is_text(column: Any) -> bool:
-    return bool(pa.types.is_string(column.type) or pa.types.is_large_string(column.type))
-
-
-def _plain(column: Any) -> Any:
-    """A column that a cell can hold: categories are spelled out, and lists and the like become JSON."""
-    if pa.types.is_dictionary(column.type):
-        return _plain(column.cast(column.type.value_type))
-    if _is_text(column) or pa.types.is_primitive(column.type) or pa.types.is_decimal(column.type):
+def _for_a_cell(column: Any) -> Any:
+    """Categories are spelled out, and lists and the like become JSON."""
+    column = plain(in_one_piece(column))
+    if is_text(column) or pa.types.is_primitive(column.type) or pa.types.is_decimal(column.type):
         return column
     return from_texts([_as_text(value) for value in column.to_pylist()])
 
@@ -92,7 +87,10 @@ def _as_text(value: Any) -> str:
 
 def _defused(column: Any) -> Any:
     """With an apostrophe before whatever a spreadsheet would run."""
-    if not (_is_text(column) and pc.any(pc.match_substring_regex(column, _FORMULA)).as_py()):
+    if pa.types.is_floating(column.type) and pc.any(pc.is_inf(column)).as_py():
+        # To a spreadsheet, -inf is no number.
+        column = column.cast(pa.string())
+    if not (is_text(column) and pc.any(pc.match_substring_regex(column, _FORMULA)).as_py()):
         return column
     defused = pc.replace_substring_regex(column, _FORMULA, r"\1'\2")
     return pc.if_else(pc.match_substring_regex(column, _SIGNED_NUMBER), column, defused)
@@ -101,11 +99,12 @@ def _defused(column: Any) -> Any:
 def _typed_parts(decided: Decided) -> Iterator[pa.Table]:
     """A text file has no types. Its columns of plain numbers become numbers, unless they are ids."""
     cases, kinds = decided.cases, {}
-    if all(map(_is_text, cases.columns)):
+    ids = [name for role in ("id", "group") for name in decided.evaluation.reading.columns.get(role, [])]
+    if all(map(is_text, cases.columns)):
         candidates = [
             index
             for index, name in enumerate(cases.column_names)
-            if name not in decided.ids and not _NAMED_LIKE_AN_ID.search(name)
+            if name not in ids and not _NAMED_LIKE_AN_ID.search(name)
         ]
         with ThreadPoolExecutor(THREADS) as pool:
             kinds = dict(zip(candidates, pool.map(_kind_of_number, map(cases.column, candidates)), strict=True))
@@ -158,15 +157,15 @@ def _write_workbook(decided: Decided, file: BinaryIO) -> None:
     rows = (
         row
         for part in _typed_parts(decided)
-        for row in zip(*(_for_cells(column).to_pylist() for column in part.columns), strict=True)
+        for row in zip(*(_for_a_sheet(column).to_pylist() for column in part.columns), strict=True)
     )
-    with new_workbook(file) as workbook:
+    with new_workbook(file, created=decided.evaluation.created) as workbook:
         workbook.add_table("list", names, rows)
 
 
-def _for_cells(column: Any) -> Any:
+def _for_a_sheet(column: Any) -> Any:
     """A spreadsheet's times have no zone and no nanoseconds."""
-    column = _plain(column)
+    column = _for_a_cell(column)
     if pa.types.is_timestamp(column.type):
         local = pc.local_timestamp(column) if column.type.tz else column
         return local.cast(pa.timestamp("ms"), safe=False)

@@ -127,6 +127,8 @@ def _by_older_methods(stored: Evaluation, predictions: Path, options: Options) -
         rest.append(_named(compared.unchecked))
     if _capacity_changed(stored):
         rest.append("the choice of the threshold")
+    if stored.baseline:
+        rest.append("the choice of the baseline's threshold")
     return [
         _unless(compared.changed, confirmed, "The predictions give other numbers"),
         _gates_follow(stored),
@@ -143,17 +145,13 @@ def _are_recorded(stored: Evaluation, options: Options) -> bool:
 
 
 def _as_methods_1(stored: Evaluation, options: Options) -> Options:
-    """They took all rows as independent cases of one model and one moment."""
+    """They took all rows as independent cases of one model. A threshold that is now chosen otherwise is given."""
     options = replace(options, group=NONE, fold=NONE, repeat=NONE, time=NONE, model_column=NONE, require=())
-    if not _capacity_changed(stored):
-        return options
-    baseline = stored.baseline
-    return replace(
-        options,
-        capacity=None,
-        threshold=stored.results.test.metrics["threshold"].value,
-        baseline_threshold=baseline.results.test.metrics["threshold"].value if baseline else None,
-    )
+    if stored.baseline:
+        options = replace(options, baseline_threshold=stored.baseline.results.test.metrics["threshold"].value)
+    if _capacity_changed(stored):
+        options = replace(options, capacity=None, threshold=stored.results.test.metrics["threshold"].value)
+    return options
 
 
 def _capacity_changed(stored: Evaluation) -> bool:
@@ -161,8 +159,7 @@ def _capacity_changed(stored: Evaluation) -> bool:
     results = stored.results
     if not (isinstance(results, TwoClasses) and results.decision.capacity):
         return False
-    flagged = [model.results.test.metrics["flagged"].value for model in stored.models]
-    return results.decision.money is not None or 0 in flagged
+    return results.decision.money is not None or results.test.metrics["flagged"].value == 0
 
 
 def _reading_changed(stored: Evaluation, again: Evaluation) -> str | None:

@@ -64,9 +64,9 @@ def make_options(given: Mapping[str, Any], config: str | os.PathLike[str] | None
     for name, needs in _NEEDS.items():
         if name in values and (missing := [flag(need) for need in needs if need not in values]):
             raise InputError(f"{flag(name)} also needs {' and '.join(missing)}.")
-    for name, alternatives in _NEEDS_ONE_OF.items():
-        if name in values and not any(other in values for other in alternatives):
-            raise InputError(f"{flag(name)} also needs {' or '.join(map(flag, alternatives))}.")
+    for name, needs in _NEEDS_ONE_OF.items():
+        if name in values and not any(need in values for need in needs):
+            raise InputError(f"{flag(name)} also needs {' or '.join(map(flag, needs))}.")
     return Options(**values)
 
 

@@ -64,7 +64,9 @@ def history_of(
         notices=list(_notices(versions)),
         names=[version.name for version in versions],
         trends=trends if len(intact) > 1 else [],
-        table=Table(Message("history_table"), _columns(trends), rows, "stacked sortable", titled=True, notes=notes),
+        table=Table(
+            Message("history_table"), _columns(trends), rows, "stacked long sortable", titled=True, notes=notes
+        ),
     )
 
 

@@ -65,7 +65,7 @@ class Workbook:
                 sheet.write_number(row, column, value, self._format("0"))
             case float() | Decimal() if math.isnan(value):
                 pass
-            case float() | Decimal() if abs(value) < WHOLE_BELOW:
+            case float() | Decimal() if math.fabs(value) < WHOLE_BELOW:
                 sheet.write_number(row, column, float(value))
             case Formatted(number, pattern):
                 sheet.write_number(row, column, number, self._format(pattern))

@@ -99,7 +99,7 @@ def _spread(metrics: Mapping[str, Estimate]) -> Row:
     row: Row = {}
     for name, estimate in metrics.items():
         row[name] = estimate.value
-        if estimate.low is not None:
+        if estimate.low is not None or (name in METRICS and METRICS[name].has_interval):
             row |= {f"{name}_low": estimate.low, f"{name}_high": estimate.high}
     return row
 
@@ -196,7 +196,7 @@ def _matrix(names: Sequence[str], cells: Iterable[Sequence[float]]) -> Table:
     )
 
 
-def _by_column(columns: Mapping[str, Sequence[float | None]]) -> Table:
+def _by_column(columns: Mapping[str, Any]) -> Table:
     return Table([dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)])
 
 
@@ -207,9 +207,9 @@ def _thresholds(points: OperatingPoints | None, first: str) -> Table:
     tp, fp = np.array(points.tp) * points.per_positive, np.array(points.fp) * points.per_negative
     cells = Cells(tp, fp, tp[-1] - tp, fp[-1] - fp)
     figures = {metric.name: series(metric.formula(cells)) for metric in AT_THRESHOLD if metric.applies_to(cells)}
-    money = {name: values for name, values in (("gain", points.gain), ("value_recall", points.value_recall)) if values}
     chosen = [index == points.chosen for index in range(len(tp))]
-    return _by_column({first: points.thresholds, "chosen": chosen} | money | figures)
+    columns = {first: points.thresholds, "chosen": chosen, "gain": points.gain, "value_recall": points.value_recall}
+    return _by_column({**{name: values for name, values in columns.items() if values}, **figures})
 
 
 def _calibration(calibration: Calibration | None) -> dict[str, Table]:

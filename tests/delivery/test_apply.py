@@ -99,7 +99,7 @@ NEW = """id,score,note,balance,Rank
 def test_csv_is_ranked_as_written_and_runs_nothing(cli, write, saved):
     result = cli("apply", saved, write(NEW), "-o", "list.csv")
     assert result.code == 0 and "2 act, 1 review, 1 pass" in result.out
-    assert "1 row lacks a score" in result.err and '"Rank" is kept as "original_Rank"' in result.err
+    assert "1 row lacks this model's score" in result.err and '"Rank" is kept as "original_Rank"' in result.err
     assert list(csv.reader(Path("list.csv").read_text().splitlines())) == [
         ["id", "score", "note", "balance", "original_Rank", "rank", "decision"],
         ["1.10", "0.9", "'@SUM(A1)", "-1e-3", "b", "1", "act"],
@@ -175,6 +175,15 @@ def test_a_capacity_is_for_the_new_batch_and_a_frame_comes_back_in_kind():
     for table in (pl.DataFrame(new), pd.DataFrame(new), pa.table(new)):
         decided = report.apply(table)
         assert type(decided) is type(table) and np.sum(np.asarray(decided["decision"]) == "act") == 100
+
+
+def test_a_pandas_frame_keeps_its_index_and_types():
+    new = pd.DataFrame({"score": [0.2, None, 0.9], "rank": pd.Categorical(list("abc")), 7: [1, 2, 3]}, index=[5, 5, 1])
+    new = pd.concat([new, pd.DataFrame([{}], index=[9])])
+    with pytest.warns(UserWarning) as warned:
+        decided = reportgen.evaluate(model(500), threshold=0.5).apply(new)
+    pd.testing.assert_frame_equal(decided.iloc[:, :3], new.iloc[[2, 0, 1, 3]].rename(columns={"rank": "original_rank"}))
+    assert list(decided.decision.fillna("")) == ["act", "pass", "", ""] and len(warned) == 2
 
 
 def test_shifted_scores_are_warned_of_and_a_rule_that_was_ruled_out_is_refused():
