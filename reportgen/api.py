@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 from msgspec.structs import replace
 
 from reportgen.delivery.files import check_outputs, write_all
-from reportgen.errors import InputError, ReportgenError, listed, shortages_named
+from reportgen.errors import InputError, ReportgenError, blaming_the_machine, listed
 from reportgen.evaluation import saving
 from reportgen.evaluation.flat import flat_metrics
 from reportgen.evaluation.record import Action, Evaluation, Evidence, Gate, Severity
@@ -142,7 +142,7 @@ class Report:
         _refuse_others(reading, TableKeywords.__annotations__, "The rule is the report's own, so apply takes no {}.")
         outputs = [] if output is None else [Path(output).expanduser()]
         check_outputs(outputs, lists.WRITERS, [*self._inputs, *paths_in(data)])
-        with shortages_named():
+        with blaming_the_machine():
             decided = applying.decide(data, self.evaluation, make_options(reading))
             lists.write_lists(decided, outputs)
             for warning in decided.warnings:
@@ -195,7 +195,7 @@ class Report:
     def guarded(self) -> Iterator[None]:
         """Around any use of the evaluation: a saved one can have the right types and lack what a sentence needs."""
         try:
-            with shortages_named():
+            with blaming_the_machine():
                 yield
         except (ReportgenError, OSError, ImportError):
             raise
@@ -257,7 +257,7 @@ def evaluate_with(data: Any, options: Options) -> Report:
 
         # A name that cannot be a folder should not cost the wait for a large file.
         version_folder(options.archive, options.model, options.model_version)
-    with shortages_named():
+    with blaming_the_machine():
         from reportgen.pipeline import evaluation_of
 
         return Report(evaluation_of(data, options), options.templates, inputs_of(data, options))

@@ -1,6 +1,5 @@
 """The errors that users see, and the pieces their messages share."""
 
-import difflib
 import errno
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -29,30 +28,42 @@ class InputError(ReportgenError, ValueError):
     exit_code = 2
 
 
-_NO_MEMORY = "This machine ran out of memory. Allow more, or count the rows per score first and pass --count."
-_NO_THREADS = "This machine cannot start another thread. Allow more threads or memory (ulimit -u, ulimit -v)."
-_NO_SPACE = "This machine ran out of disk space. Free some, or set TMPDIR to a folder with more room."
+_MEMORY = "memory. Raise its limits (see ulimit -a), use a larger one, or have DuckDB or Spark count the rows"
+_THREADS = "memory or threads. Raise its limits (see ulimit -a), or use a larger one"
+_HANDLES = "file handles. Raise its limit (see ulimit -n)"
+_SPACE = "disk space. Free some, or set TMPDIR to a folder with more room"
+_SHORTAGES: dict[int | None, str] = {
+    errno.ENOMEM: _MEMORY,
+    errno.EAGAIN: _THREADS,
+    **dict.fromkeys([errno.EMFILE, errno.ENFILE], _HANDLES),
+    **dict.fromkeys([errno.ENOSPC, errno.EDQUOT, errno.EFBIG], _SPACE),
+}
+# Python and Arrow report some shortages only in words.
+_SHORTAGE_WORDS = {
+    **dict.fromkeys(["start new thread", "launch worker thread", "temporarily unavailable"], _THREADS),
+    **dict.fromkeys(["failed to map segment", "bad_alloc", "out of memory"], _MEMORY),
+    "no usable temporary directory": _SPACE,
+}
 
 
-def shortage_in(error: BaseException) -> MachineError | None:
-    """Our own error, if this one says that memory, threads or space ran out. Each library has its way to say so."""
-    number, said = getattr(error, "errno", None), str(error)
-    if isinstance(error, MemoryError) or number == errno.ENOMEM or "failed to map segment" in said:
-        return MachineError(_NO_MEMORY)
-    if number == errno.EAGAIN or "can't start new thread" in said or "Failed to launch worker thread" in said:
-        return MachineError(_NO_THREADS)
-    return MachineError(_NO_SPACE) if number in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) else None
+def _shortage(error: Exception) -> str | None:
+    if isinstance(error, MemoryError):
+        return _MEMORY
+    if isinstance(error, OSError) and error.errno in _SHORTAGES:
+        return _SHORTAGES[error.errno]
+    return next((what for words, what in _SHORTAGE_WORDS.items() if words in str(error).lower()), None)
 
 
 @contextmanager
-def shortages_named() -> Iterator[None]:
+def blaming_the_machine() -> Iterator[None]:
+    """Turns a lack of memory, threads, file handles or space into our own error, however a library reports it."""
     try:
         yield
     except ReportgenError:
         raise
     except Exception as error:
-        if shortage := shortage_in(error):
-            raise shortage from error
+        if shortage := _shortage(error):
+            raise MachineError(f"This machine ran out of {shortage}.") from error
         raise
 
 
@@ -68,6 +79,8 @@ def listed(values: Iterable[object]) -> str:
 
 def suggestion(wanted: str, known: Iterable[str]) -> str:
     """A sentence naming the nearest known name or, where none is near, the known names."""
+    import difflib
+
     by_folded = {name.casefold(): name for name in known}
     nearest = difflib.get_close_matches(wanted.casefold(), by_folded, n=1)
     return f"Did you mean {quoted(by_folded[nearest[0]])}?" if nearest else f"Choose from {listed(by_folded.values())}."

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from reportgen.cli import process
 from reportgen.cli.parser import parse
-from reportgen.errors import MachineError, ReportgenError, shortages_named
+from reportgen.errors import MachineError, ReportgenError, blaming_the_machine
 
 INTERRUPTED = 130
 
@@ -14,7 +14,7 @@ def main(arguments: Sequence[str] | None = None, *, own_process: bool = False) -
     """Unless the process is our own, this changes nothing in it."""
     given = parse(arguments)
     try:
-        with shortages_named():
+        with blaming_the_machine():
             from reportgen.cli.commands import execute
 
             return execute(given, own_process)

@@ -3,6 +3,8 @@
 Gains were measured on two cores, on a file of 20,000 rows.
 """
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -19,6 +21,9 @@ if TYPE_CHECKING:
 
 def prepare() -> None:
     _reopen_closed_streams()
+    # A run is short and leaves few cycles, so looking for them, as it goes and again at the end, finds next to nothing.
+    gc.disable()
+    atexit.register(gc.freeze)
     # numpy would start a thread for each core, for matrix products that we do not have.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Being told to stop unwinds like Ctrl-C, so that temporary and half-written files are removed.

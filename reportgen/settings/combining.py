@@ -1,7 +1,6 @@
 """The given options and those of the settings file -> one checked `Options`."""
 
 import os
-import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -80,6 +79,8 @@ def _used(alternatives: list[Any], values: Mapping[str, Any]) -> Iterator[tuple[
 
 
 def _read_config(path: Path) -> dict[str, Any]:
+    import tomllib
+
     try:
         stored = checked(tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except OSError as error:
