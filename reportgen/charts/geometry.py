@@ -34,7 +34,7 @@ def _thinned(points: Floats) -> Floats:
     moves = grains[1:] != grains[:-1]
     moved = np.flatnonzero(moves.any(axis=1))
     turns = (moves[moved[:-1]] | moves[moved[1:]]).all(axis=1)
-    return points[np.concatenate([[0], moved[:-1][turns] + 1, [-1]])]
+    return np.asarray(points[np.concatenate([[0], moved[:-1][turns] + 1, [-1]])])
 
 
 def traced(pieces: list[Floats]) -> Floats:

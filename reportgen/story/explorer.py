@@ -54,6 +54,7 @@ class Explorer(NamedTuple):
     question: Message
     # The message that takes the figures `flagged` and `tp`.
     heading: str
+    warning: Message | None
     counted_on: Message
     basis: list[Message]
     points: OperatingPoints
@@ -93,6 +94,7 @@ def _answering(evaluation: Evaluation, points: OperatingPoints, fractional: bool
     return Explorer(
         question=Message("explorer_answering_question"),
         heading="explorer_answering_heading",
+        warning=_warning(evaluation),
         counted_on=Facts(evaluation).counted_on,
         basis=[Message("explorer_counted")],
         points=points,
@@ -141,8 +143,9 @@ def _flagging(evaluation: Evaluation, results: TwoClasses, points: OperatingPoin
     return Explorer(
         question=Message("explorer_question"),
         heading="explorer_heading",
+        warning=_warning(evaluation),
         counted_on=Facts(evaluation).counted_on,
-        basis=_basis(evaluation, decision),
+        basis=_basis(decision),
         points=points,
         shown=shown,
         columns=columns,
@@ -165,12 +168,14 @@ def _flagging(evaluation: Evaluation, results: TwoClasses, points: OperatingPoin
     )
 
 
-def _basis(evaluation: Evaluation, decision: Decision) -> list[Message]:
+def _warning(evaluation: Evaluation) -> Message | None:
+    return Message("explorer_ruled_out") if evaluation.verdict.rules_out else None
+
+
+def _basis(decision: Decision) -> list[Message]:
     basis = [Message("explorer_projected" if decision.production else "explorer_counted")]
     if decision.tuned_on == "test":
         basis.append(Message("explorer_tuned"))
-    if evaluation.verdict.rules_out:
-        basis.append(Message("explorer_ruled_out"))
     return basis
 
 

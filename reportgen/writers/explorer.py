@@ -76,7 +76,7 @@ def _compact(values: Floats, name: str) -> list[float]:
 
 def texts_of(columns: dict[str, Column], formats: Formats) -> dict[str, list[str]]:
     """Columns of one form are written together, as most of their thousands of values share a few hundred texts."""
-    texts = {}
+    texts: dict[str, list[str]] = {}
     for form in dict.fromkeys(column.form for column in columns.values()):
         names = [name for name, column in columns.items() if column.form == form]
         values = np.concatenate([columns[name].values for name in names])

@@ -3,7 +3,9 @@
 // Where a pointer is on an SVG's plot, and the plot's size, in pixels.
 function pointOnPlot(svg, event) {
   const [box, style] = [svg.getBoundingClientRect(), getComputedStyle(svg)];
-  const [top, right, bottom, left] = ["Top", "Right", "Bottom", "Left"].map((side) => parseFloat(style[`padding${side}`]));
+  const [top, right, bottom, left] = ["Top", "Right", "Bottom", "Left"].map((side) =>
+    parseFloat(style[`padding${side}`]),
+  );
   const [width, height] = [box.width - left - right, box.height - top - bottom];
   return { x: event.clientX - box.left - left, y: event.clientY - box.top - top, width, height };
 }
@@ -18,12 +20,24 @@ function makeReadable(plot, readings) {
   function show() {
     const [label, points] = readings[line];
     const [left, top, x, y] = points[index];
-    const rows = [[yTitle, y], [xTitle, x]].filter(([, value]) => value).map(([title, value]) => {
-      const row = element("span", {}, ` ${title} `);
-      row.prepend(element("b", {}, value));
-      return row;
-    });
+    const rows = [
+      [yTitle, y],
+      [xTitle, x],
+    ]
+      .filter(([, value]) => value)
+      .map(([title, value]) => {
+        const row = element("span", {}, ` ${title} `);
+        row.prepend(element("b", {}, value));
+        return row;
+      });
     tip.replaceChildren(element("b", {}, label && `${label} `), ...rows);
+    // In the corner of the chart that is furthest from the point.
+    tip.style.inset = [
+      top > 50 ? 0 : "auto",
+      left > 50 ? "auto" : 0,
+      top > 50 ? "auto" : "22px",
+      left > 50 ? 0 : "auto",
+    ].join(" ");
     svg.append(made(cursor, { cx: `${left}%`, cy: `${top}%` }));
   }
 
@@ -35,20 +49,33 @@ function makeReadable(plot, readings) {
   function point(event) {
     const { x, y, width, height } = pointOnPlot(svg, event);
     const every = readings.flatMap(([, points], line) =>
-      points.map(([left, top], index) => [line, index, Math.hypot((left * width) / 100 - x, (top * height) / 100 - y)]));
-    [line, index] = every[nearest(every.map((each) => each[2]), 0)];
+      points.map(([left, top], index) => [line, index, Math.hypot((left * width) / 100 - x, (top * height) / 100 - y)]),
+    );
+    [line, index] =
+      every[
+        nearest(
+          every.map((each) => each[2]),
+          0,
+        )
+      ];
     show();
   }
 
   function step(event) {
-    const [along, across] = { ArrowRight: [1, 0], ArrowLeft: [-1, 0], ArrowDown: [0, 1], ArrowUp: [0, -1] }[event.key] ?? [];
+    const [along, across] =
+      { ArrowRight: [1, 0], ArrowLeft: [-1, 0], ArrowDown: [0, 1], ArrowUp: [0, -1] }[event.key] ?? [];
     if (event.key === "Escape") hide();
     if (along === undefined) return;
     event.preventDefault();
     const left = readings[line][1][index][0];
     line = (line + across + readings.length) % readings.length;
     const points = readings[line][1];
-    index = across ? nearest(points.map(([each]) => each), left) : Math.min(Math.max(index + along, 0), points.length - 1);
+    index = across
+      ? nearest(
+          points.map(([each]) => each),
+          left,
+        )
+      : Math.min(Math.max(index + along, 0), points.length - 1);
     show();
   }
 
@@ -59,7 +86,14 @@ function makeReadable(plot, readings) {
   svg.setAttribute("aria-label", one("title", svg).textContent);
   one("title", svg).remove();
   const leave = (event) => event.pointerType === "mouse" && hide();
-  const listeners = { pointermove: point, pointerdown: point, pointerleave: leave, focus: show, blur: hide, keydown: step };
+  const listeners = {
+    pointermove: point,
+    pointerdown: point,
+    pointerleave: leave,
+    focus: show,
+    blur: hide,
+    keydown: step,
+  };
   for (const [name, listener] of Object.entries(listeners)) plot.addEventListener(name, listener);
 }
 
@@ -88,7 +122,16 @@ function markCharts(label, valueOf) {
 // At the first corner of its mark where a label covers no other text and stays in the frame; else nowhere.
 function placeClearOf(texts, label, frame) {
   const taken = texts.map((text) => text.getBoundingClientRect());
-  for (const [dx, dy] of [[9, -9], [-9, -9], [9, 18], [-9, 18], [9, -24], [-9, -24], [9, 33], [-9, 33]]) {
+  for (const [dx, dy] of [
+    [9, -9],
+    [-9, -9],
+    [9, 18],
+    [-9, 18],
+    [9, -24],
+    [-9, -24],
+    [9, 33],
+    [-9, 33],
+  ]) {
     made(label, { dx, dy, "text-anchor": dx > 0 ? "start" : "end" }, label.textContent);
     const { left, right, top, bottom } = label.getBoundingClientRect();
     const covers = (box) => box.left < right && left < box.right && box.top < bottom && top < box.bottom;

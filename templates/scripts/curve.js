@@ -5,7 +5,9 @@ function roundValues(low, high) {
   const power = 10 ** Math.floor(Math.log10((high - low) / 5));
   const step = [1, 2, 2.5, 5, 10].map((factor) => factor * power).find((each) => (high - low) / each <= 5 + 1e-9);
   const first = Math.ceil(low / step - 1e-9);
-  return Array.from({ length: Math.floor(high / step + 1e-9) - first + 1 }, (_, index) => Number(((first + index) * step).toPrecision(12)));
+  return Array.from({ length: Math.floor(high / step + 1e-9) - first + 1 }, (_, index) =>
+    Number(((first + index) * step).toPrecision(12)),
+  );
 }
 
 // As far down the list as is of interest: well past the marked points, and of a gain until the losses are deep.
@@ -18,7 +20,8 @@ function curveRanges(xs, ys, name, marked) {
   // In doublings, so that the axis holds still while the slider moves.
   const right = everyone / 2 ** Math.max(Math.floor(Math.log2(everyone / (wanted || everyone))), 0);
   if (name === "recall") return { right, low: 0, high: 1 };
-  if (name === "precision") return { right: everyone, low: Math.min(...ys.filter((y) => y !== null), 0.9) * 0.95, high: 1 };
+  if (name === "precision")
+    return { right: everyone, low: Math.min(...ys.filter((y) => y !== null), 0.9) * 0.95, high: 1 };
   const low = Math.max(Math.min(0, ...ys), floor);
   return { right, low, high: peak + 0.08 * (peak - low || 1) };
 }
@@ -31,7 +34,9 @@ function drawCurve(svg, xs, ys, name, current, reported) {
   const yTicks = roundValues(low, high).map((y) => [y, name === "gain" ? writeMoney(y) : writePercent(y)]);
   const level = (y) => ({ class: y ? "grid" : "zero", x1: 0, x2: "100%", y1: `${down(y)}%`, y2: `${down(y)}%` });
   const roomy = (_, index, ticks) => right < 1e4 || ticks.length < 4 || index % 2 === 0;
-  const xTicks = roundValues(0, right).filter(roomy).filter((x) => Number.isInteger(x) || !xs.every(Number.isInteger));
+  const xTicks = roundValues(0, right)
+    .filter(roomy)
+    .filter((x) => Number.isInteger(x) || !xs.every(Number.isInteger));
   const xText = (x) => (Number.isInteger(x) ? writeFixed(x, 0) : writeExact(x));
   const corners = xs.flatMap((x, index) => (ys[index] === null ? [] : [`${across(x)},${down(ys[index])}`]));
   const plot = shape("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" });
@@ -44,7 +49,12 @@ function drawCurve(svg, xs, ys, name, current, reported) {
       shape("text", { x: -6, y: `${down(y)}%`, dy: 4, "text-anchor": "end" }, text),
     ]),
     ...xTicks.map((x) =>
-      shape("text", { x: `${across(x)}%`, y: "100%", dy: 16, "text-anchor": across(x) > 92 ? "end" : "middle" }, xText(x))),
+      shape(
+        "text",
+        { x: `${across(x)}%`, y: "100%", dy: 16, "text-anchor": across(x) > 92 ? "end" : "middle" },
+        xText(x),
+      ),
+    ),
     plot,
     shape("circle", { class: "reported", r: 4.5, ...at(reported) }),
     shape("circle", { class: "current", r: 8, ...at(current) }),

@@ -1,6 +1,8 @@
 // The explorer's controls. Each gives a request, and everything on show follows from that.
 function explore(section, data) {
-  const [slider, note, curve, bar] = ["#explorer-slider", "#explorer-note", ".curve svg", ".what-if-bar"].map((each) => one(each));
+  const [slider, note, curve, bar] = ["#explorer-slider", "#explorer-note", ".curve svg", ".what-if-bar"].map((each) =>
+    one(each),
+  );
   const [boxes, words] = [[...data.boxes, ...data.costBoxes], data.words];
   const inputOf = (box) => one(`#box-${box.name}`);
   let [request, rightEdge, remembering] = [{}, 0, 0];
@@ -31,7 +33,14 @@ function explore(section, data) {
     slider.setAttribute("aria-valuetext", [outcome, ...all(".outcomes p").map((each) => each.textContent)].join("; "));
     for (const box of boxes) fill(box, point, box === typedIn);
     say(filled([typedIn && readAs(typedIn), words[caveat], words[command.caveat]].filter(Boolean).join(" ")));
-    rightEdge = drawCurve(curve, data.numbers.flagged, gains ?? data.numbers[data.curve], data.curve, point, data.shown);
+    rightEdge = drawCurve(
+      curve,
+      data.numbers.flagged,
+      gains ?? data.numbers[data.curve],
+      data.curve,
+      point,
+      data.shown,
+    );
     // The report's money curve is for its own costs, so a what-if with other costs is not on it.
     markCharts(words.what_if, moved && ((name) => (name === "gain" && gains ? NaN : data.numbers[name]?.[point])));
     one(".command", section).hidden = !command.words;
@@ -121,7 +130,11 @@ function explore(section, data) {
 
   slider.max = data.numbers.flagged.length - 1;
   slider.addEventListener("input", () => moveTo(slider.valueAsNumber));
-  for (const box of boxes) inputOf(box).addEventListener("input", () => typed(box));
+  for (const box of boxes) {
+    inputOf(box).addEventListener("input", () => typed(box));
+    // A phone's number pad has no slash, minus or per cent sign, which the other boxes may need.
+    inputOf(box).inputMode = { count: "numeric", chance: "decimal" }[box.takes] ?? "text";
+  }
   for (const name of ["pointerdown", "pointermove"]) curve.addEventListener(name, drag);
   const [reported, ...jumps] = all("[data-point]", section);
   for (const jump of jumps) jump.addEventListener("click", () => ask({ point: Number(jump.dataset.point) }));

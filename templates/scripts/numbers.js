@@ -18,16 +18,25 @@ function readDigits(text) {
 // Also 1/5, 1:5, 20% and an amount with its currency. Gives {value, isPercent} or {complaint}.
 function readNumber(typed) {
   const withoutCurrency = language.currency ? typed.replace(language.currency, "") : typed;
-  const text = withoutCurrency.normalize("NFKC").replace(/(\d)\s(?=\d{3}\b)/g, "$1").replace(/[−–]/g, "-");
+  const text = withoutCurrency
+    .normalize("NFKC")
+    .replace(/(\d)\s(?=\d{3}\b)/g, "$1")
+    .replace(/[−–]/g, "-");
   const isPercent = text.includes("%");
-  const parts = text.replace(/^\s*%|%\s*$/, "").split(/[/:⁄÷]/).map((part) => readDigits(part.trim()));
+  const parts = text
+    .replace(/^\s*%|%\s*$/, "")
+    .split(/[/:⁄÷]/)
+    .map((part) => readDigits(part.trim()));
   const complaint = parts.find((part) => typeof part === "string");
   const value = parts[0] / (parts[1] ?? 1);
   if (complaint || parts.length > 2 || !Number.isFinite(value)) return { complaint: complaint ?? "not_a_number" };
   return { value: isPercent ? Number((value / 100).toPrecision(15)) : value, isPercent };
 }
 
-const grouping = new Intl.NumberFormat(document.documentElement.lang, { useGrouping: "always", numberingSystem: "latn" });
+const grouping = new Intl.NumberFormat(document.documentElement.lang, {
+  useGrouping: "always",
+  numberingSystem: "latn",
+});
 
 function writeFixed(value, places) {
   const [whole, fraction] = Math.abs(value).toFixed(places).split(".");

@@ -19,7 +19,8 @@ function nearest(numbers, value) {
 const targetOf = (link) => document.getElementById(link.getAttribute("href").slice(1));
 
 function listInContents(section, title) {
-  const follows = (link) => section.compareDocumentPosition(targetOf(link) ?? section) & Node.DOCUMENT_POSITION_FOLLOWING;
+  const follows = (link) =>
+    section.compareDocumentPosition(targetOf(link) ?? section) & Node.DOCUMENT_POSITION_FOLLOWING;
   one("nav")?.insertBefore(element("a", { href: `#${section.id}` }, title), all("nav a").find(follows) ?? null);
 }
 

@@ -40,7 +40,12 @@ function makeSearchable(table, rows) {
   const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
   const [line, label] = [element("p", { class: "search" }), element("label", {}, `${language.words.search} `)];
   const [box, count] = [element("input", { type: "search" }), element("span", { role: "status" })];
-  const wordsOf = (row) => folded(all("th, .words", row).map((cell) => `${cell.title} ${cell.textContent}`).join(" "));
+  const wordsOf = (row) =>
+    folded(
+      all("th, .words", row)
+        .map((cell) => `${cell.title} ${cell.textContent}`)
+        .join(" "),
+    );
   label.append(box);
   line.append(label, " ", count);
   const frame = table.closest(".scroll") ?? table;

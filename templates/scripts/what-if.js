@@ -22,7 +22,9 @@ function readBox(data, box, typed) {
   // In German, "1,000" is the number 1; as a count, it was hardly meant so.
   const hasDecimals = box.takes === "count" && typed.includes(language.decimalMark);
   const takesPercent = ["share", "chance", "ratio"].includes(box.takes);
-  return fits(box, value) && !hasDecimals && (takesPercent || !isPercent) ? { value } : { complaint: `needs_${box.takes}` };
+  return fits(box, value) && !hasDecimals && (takesPercent || !isPercent)
+    ? { value }
+    : { complaint: `needs_${box.takes}` };
 }
 
 const hasOwnCosts = (data, request) => data.costBoxes.some(({ name }) => name in request);
@@ -49,7 +51,12 @@ function pointFor(data, request) {
   if (box) {
     const [numbers, wanted] = [data.numbers[box.name], request[box.name]];
     const isLimit = box.takes === "count" || box.takes === "share";
-    const point = isLimit ? Math.max(numbers.findLastIndex((each) => each <= wanted), 0) : nearest(numbers, wanted);
+    const point = isLimit
+      ? Math.max(
+          numbers.findLastIndex((each) => each <= wanted),
+          0,
+        )
+      : nearest(numbers, wanted);
     if (numbers[point] === wanted || (isLimit && wanted > numbers.at(-1))) return { point };
     return { point, caveat: !isLimit ? "near_threshold" : data.complete ? "no_such_count" : "near_count" };
   }
@@ -106,5 +113,8 @@ function requestIn(data, address) {
     return Number.isFinite(value) && test(value) ? [[name, value]] : [];
   };
   const typed = (boxes) => boxes.flatMap((box) => valid(box.name, (value) => fits(box, value)));
-  return Object.fromEntries([...[...valid("point", isPoint), ...typed(data.boxes)].slice(0, 1), ...typed(data.costBoxes)]);
+  return Object.fromEntries([
+    ...[...valid("point", isPoint), ...typed(data.boxes)].slice(0, 1),
+    ...typed(data.costBoxes),
+  ]);
 }
