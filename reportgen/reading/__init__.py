@@ -1,7 +1,9 @@
-"""Files, frames or arrays -> Predictions. `inputs.read_predictions` leads through the steps.
+"""Files, frames or arrays -> Predictions, through `inputs.read_predictions`. Each folder uses only those above it.
 
 formats/   any input -> a Table of named columns
 cells/     a column's cells -> numbers, categories, ids and dates
 roles/     which column is what
-the rest   the columns of every input -> each model's rows on the same cases
+models/    one input -> each of its models, with every row as it was read
+classes/   which classes there are, and what each score then means
+cases/     which rows are evaluated, and how they belong together
 """

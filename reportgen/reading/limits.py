@@ -15,6 +15,8 @@ LINE_CHARACTERS = 20_000_000
 WORKBOOK_CELLS = 50_000_000
 TOTAL_WEIGHT = 1e15
 AMOUNT = 1e15
+# Unasked, a column makes groups only if there are this many, and none has more than this part of the rows.
+FEWEST_GROUPS = 10
 # A packed file may unpack to the larger of these.
 UNPACKED_BYTES = 1 << 30
 UNPACKED_RATIO = 100

@@ -7,30 +7,29 @@ import numpy as np
 import pyarrow as pa
 from msgspec import structs
 
-from reportgen.errors import InputError, listed, quoted
+from reportgen.errors import InputError, blaming_the_machine, listed, quoted
 from reportgen.evaluation.record import Evaluation
 from reportgen.evaluation.results import TwoClasses
+from reportgen.reading.cases.periods import period_of, periods_of
 from reportgen.reading.cells.categories import Categories
 from reportgen.reading.cells.dates import NO_DAY
 from reportgen.reading.cells.readers import Reader, read_columns
-from reportgen.reading.classes import Task
-from reportgen.reading.columns import CaseReaders, OutputReaders, decimals_of
+from reportgen.reading.classes.scoring import scored
+from reportgen.reading.classes.task import Task
 from reportgen.reading.formats.arrow import from_texts, plain, texts_of
-from reportgen.reading.formats.failures import blaming_the_machine
 from reportgen.reading.formats.opening import open_table
 from reportgen.reading.formats.table import Table
-from reportgen.reading.models import Model, Origin
-from reportgen.reading.periods import period_of, periods_of
+from reportgen.reading.models.columns import CaseReaders, OutputReaders, decimals_of
+from reportgen.reading.models.model import Model, Origin
+from reportgen.reading.models.respelling import respelled
+from reportgen.reading.models.stacking import model_names
 from reportgen.reading.predictions import Rows
-from reportgen.reading.respelling import respelled
 from reportgen.reading.roles.assigning import asked_period, with_outputs
 from reportgen.reading.roles.layouts import layout_of
 from reportgen.reading.roles.outputs import OutputFinder
 from reportgen.reading.roles.roles import ModelColumns, Roles
 from reportgen.reading.roles.vectors import with_vectors_spread
-from reportgen.reading.scoring import scored
 from reportgen.reading.spelling import key
-from reportgen.reading.stacking import model_names
 from reportgen.settings.options import Settings, flag
 from reportgen.stats.arrays import Booleans
 

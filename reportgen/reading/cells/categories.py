@@ -10,7 +10,7 @@ import pyarrow as pa
 from reportgen.errors import quoted
 from reportgen.reading import limits
 from reportgen.reading.cells.readers import Growing, Reader
-from reportgen.reading.formats.arrow import from_texts, is_text, plain, texts_of, to_numpy
+from reportgen.reading.formats.arrow import from_texts, plain, texts_of, to_numpy
 from reportgen.reading.formats.table import BadCell, Content, Table
 from reportgen.reading.predictions import ByRow, Labels
 from reportgen.reading.spelling import key, natural_order, tidied
@@ -151,14 +151,20 @@ class TentativeReader(CategoryReader):
 
 def _encoded(array: Any) -> tuple[Integers, list[str]]:
     """Each row's index into the distinct texts; -1 for a null."""
-    # A frame's categories may be far more than its rows use.
-    if not (pa.types.is_dictionary(array.type) and is_text(array.dictionary) and len(array.dictionary) <= _FEW * 6):
-        array = plain(array)
-        kind = array.type
-        if pa.types.is_nested(kind) or pa.types.is_null(kind) or pa.types.is_float16(kind):
-            array = from_texts(texts_of(array))
-        elif pa.types.is_decimal(kind):
-            array = array.cast(pa.decimal256(76, kind.scale))
-        array = array.dictionary_encode()
+    array = array if pa.types.is_dictionary(array.type) and len(array.dictionary) <= len(array) else _dictionary(array)
     indices = array.indices if pa.types.is_signed_integer(array.indices.type) else array.indices.cast(pa.int64())
-    return to_numpy(indices, -1), texts_of(array.dictionary)
+    codes, texts = to_numpy(indices, -1), texts_of(array.dictionary)
+    if len(texts) <= _FEW:
+        return codes, texts
+    # A frame's categories may be far more than its rows use.
+    used = np.bincount(codes[codes >= 0], minlength=len(texts))
+    return codes, [text if rows else "" for text, rows in zip(texts, used.tolist(), strict=True)]
+
+
+def _dictionary(array: Any) -> Any:
+    array = plain(array)
+    if pa.types.is_nested(array.type) or pa.types.is_null(array.type) or pa.types.is_float16(array.type):
+        array = from_texts(texts_of(array))
+    elif pa.types.is_decimal(array.type):
+        array = array.cast(pa.decimal256(76, array.type.scale))
+    return array.dictionary_encode()

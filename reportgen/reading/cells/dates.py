@@ -26,10 +26,14 @@ Order = Literal["dmy", "mdy"]
 
 PERIODS: tuple[Period, ...] = get_args(Period)
 NO_DAY = 0
+# Unasked, dates are relied on only if no more than this share of the rows lacks one.
+MOST_UNDATED = 0.01
 # Outside these, a date such as 9999-12-31 or 1900-01-01 stands for none.
 YEARS = range(1901, 2200)
 LANGUAGES = ("en", "de", "es", "fr")
-_CLOCK = r"(?i)(?:T|,? +|_)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]\.?m\.?)? ?(?:Z|[A-Z]{3,4})? ?(?:[-+]\d\d:?(?:\d\d)?)?$"
+_TIME_OF_DAY = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]\.?m\.?)?"
+_ZONE = r"(?:Z|[A-Z]{3,4})? ?(?:[-+]\d\d:?(?:\d\d)?)?"
+_CLOCK = rf"(?i)(?:T|,? +|_){_TIME_OF_DAY} ?{_ZONE}$"
 
 
 class _Count(NamedTuple):

@@ -1,7 +1,9 @@
 """Ids, which are compared as text. Each gets a number once, and the rest of reading works with the numbers."""
 
 import hashlib
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -25,6 +27,8 @@ from reportgen.reading.formats.table import Table
 from reportgen.reading.predictions import ByRow
 from reportgen.stats.arrays import Booleans, Integers
 
+BUCKETS = 32
+BUCKETS_FROM_IDS = 200_000
 # Between the parts of an id of several columns.
 _SEPARATOR = "\x1f"
 
@@ -71,24 +75,26 @@ class Numbering:
         return Ids(self._numbers(reader.handed_over()), self)
 
     def _numbers(self, ids: Any) -> Integers:
+        known = len(self)
         # Files of one test set often list the same ids in the same order, and sorted ids cannot repeat.
-        if ids.equals(self._known) or (not self and _are_ascending(ids)):
-            self._known = self._known if self else ids
-            return np.arange(len(ids), dtype=np.int32)
-        if not self:
-            return self._added(ids)
-        numbers = to_numpy(compute().index_in(ids, value_set=self._known), -1).copy()
-        if (new := numbers < 0).any():
-            numbers[new] = self._added(ids.filter(from_numpy(new)))
-        return np.asarray(numbers)
-
-    def _added(self, ids: Any) -> Integers:
-        encoded, first = ids.dictionary_encode().chunks, len(self)
-        self._known = pa.chunked_array([*self._known.chunks, encoded[-1].dictionary])
-        numbers = np.concatenate([to_numpy(chunk.indices, -1) for chunk in encoded])
-        return np.where(numbers < 0, -1, numbers + first) if first else numbers
+        if ids.equals(self._known):
+            return np.arange(known, dtype=np.int32)
+        if known or not _are_ascending(ids):
+            first_rows = _first_rows(pa.chunked_array([*self._known.chunks, *ids.chunks]))[known:]
+        else:
+            first_rows = np.arange(len(ids), dtype=np.int32)
+        is_new = first_rows == np.arange(known, known + len(ids), dtype=np.int32)
+        new = ids if is_new.all() else ids.filter(from_numpy(is_new))
+        self._known = pa.chunked_array([*self._known.chunks, *new.chunks], ids.type)
+        if is_new.all():
+            return first_rows
+        number_at = np.full(known + len(ids) + 1, -1, np.int32)
+        number_at[np.append(np.arange(known), known + np.flatnonzero(is_new))] = np.arange(len(self))
+        return number_at[first_rows]
 
     def _texts(self, numbers: Integers) -> Any:
+        if np.array_equal(numbers, np.arange(len(self))):
+            return in_one_piece(self._known)
         return in_one_piece(self._known.take(from_numpy(numbers, numbers < 0)))
 
     def text(self, number: int) -> str:
@@ -127,7 +133,13 @@ class Ids(ByRow):
 
     def tally(self) -> Integers:
         """By number, how many rows have that id."""
-        return np.bincount(self.numbers + 1, minlength=len(self.numbering) + 1)[1:]
+        # Later inputs may have brought more ids.
+        added = len(self.numbering) - len(self._tally)
+        return np.pad(self._tally, (0, added)) if added else self._tally
+
+    @cached_property
+    def _tally(self) -> Integers:
+        return np.bincount(self.numbers + 1)[1:]
 
     def most_rows(self) -> int:
         """Of one id."""
@@ -138,6 +150,42 @@ class Ids(ByRow):
 
     def among(self, other: "Ids") -> Booleans:
         return np.asarray(np.append(other.tally() > 0, False)[self.numbers])
+
+
+def _first_rows(ids: Any) -> Integers:
+    """For each id, the first row that has it; -1 for a blank.
+
+    One hash table of millions of ids would hold them all once more, and miss the processor's cache at every step. So
+    they are dealt into buckets, each of which gets a small table.
+    """
+    first_rows = np.empty(len(ids), np.int32)
+
+    def fill(chosen: Booleans) -> None:
+        if (rows := np.flatnonzero(chosen)).size:
+            encoded = ids.filter(from_numpy(chosen)).dictionary_encode().chunks
+            codes = np.concatenate([to_numpy(chunk.indices, -1) for chunk in encoded])
+            # Codes are given out in order, so the largest so far grows wherever an id first occurs.
+            firsts = rows[np.diff(np.maximum.accumulate(codes), prepend=-1) > 0]
+            first_rows[rows] = np.append(firsts, -1)[codes]
+
+    if len(ids) < BUCKETS_FROM_IDS:
+        fill(np.ones(len(ids), bool))
+        return first_rows
+    buckets = np.concatenate([_buckets(chunk) for chunk in ids.chunks])
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda bucket: fill(buckets == bucket), range(BUCKETS)))
+    return first_rows
+
+
+def _buckets(ids: Any) -> Integers:
+    """By a few of each id's bytes."""
+    _, offsets, characters = ids.buffers()
+    ends = np.frombuffer(offsets, np.int64, len(ids) + 1, 8 * ids.offset)
+    data, buckets = np.frombuffer(characters or b"\0", np.uint8), np.zeros(len(ids), np.uint8)
+    starts, lasts = ends[:-1], ends[1:] - 1
+    for places in (starts, (starts + lasts) >> 1, np.maximum(starts, lasts - 1), lasts):
+        buckets = 11 * buckets + data.take(places, mode="clip")
+    return np.asarray(buckets % BUCKETS)
 
 
 def _are_ascending(ids: Any) -> bool:

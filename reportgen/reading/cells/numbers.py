@@ -1,7 +1,7 @@
 """Numbers and amounts of money, as tools and people write them."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
@@ -92,10 +92,15 @@ class NumberReader(Reader):
         converted = []
         for column, mark, array in zip(self.columns, self._marks, arrays, strict=True):
             try:
-                converted.append(self._checked(array, mark))
+                converted.append(self._converted(array, mark))
             except BadCell as bad:
                 raise BadCell(bad.row, bad.problem, column) from None
-        self._values.extend(converted[0] if len(converted) == 1 else np.stack(converted, axis=1))
+        values = converted[0][:, None] if len(converted) == 1 else np.array(converted).T
+        for check in self._checks:
+            if (outside := (values < check.low) | (values > check.high)).any():
+                row, index = np.argwhere(outside)[0].tolist()
+                raise BadCell(row, f"{quoted(_text_at(arrays[index], row))} {check.problem}", self.columns[index])
+        self._values.extend(values)
 
     def values(self) -> Floats:
         return np.asarray(self._values.values())
@@ -106,19 +111,11 @@ class NumberReader(Reader):
     def _converted(self, array: Any, mark: Decimal | None) -> Floats:
         return to_numbers(array, mark)
 
-    def _checked(self, array: Any, mark: Decimal | None) -> Floats:
-        values = self._converted(array, mark)
-        for check in self._checks:
-            _refuse((values < check.low) | (values > check.high), array, lambda _, check=check: check.problem)  # type: ignore[misc]
-        return values
-
 
 class CountReader(NumberReader):
     def _converted(self, array: Any, mark: Decimal | None) -> Floats:
         values = to_numbers(array, mark)
-        _refuse(
-            values > np.floor(values), array, lambda _: "is not a whole number. For sampling weights, use --weight."
-        )
+        _refuse(values > np.floor(values), array, "is not a whole number. For sampling weights, use --weight.")
         return values
 
 
@@ -141,9 +138,9 @@ class AmountReader(NumberReader):
         text = pc.replace_substring_regex(text, r"^\((.+)\)$|^(.*\d)-$", r"-\1\2")
         # Accountants write a dash for no cents, and after a currency for zero.
         text = pc.replace_substring_regex(pc.replace_substring_regex(text, "[.,][-–]+$", ""), "^[-–]$", "0")
-        _refuse(_matching(text, "%|^$"), array, lambda _: "is not an amount. Correct it, or empty the cell.")
+        _refuse(_matching(text, "%|^$"), array, "is not an amount. Correct it, or empty the cell.")
         if mark is None:
-            _refuse(_matching(text, f"^{_EITHER_WAY}$"), array, lambda _: _COULD_BE_EITHER)
+            _refuse(_matching(text, f"^{_EITHER_WAY}$"), array, _COULD_BE_EITHER)
         return to_numbers(text, mark, written=array)
 
     def _check_currency(self, text: Any) -> None:
@@ -166,18 +163,21 @@ def _matching(text: Any, pattern: str) -> Booleans:
     return np.asarray(to_numpy(compute().match_substring_regex(text, pattern), False))
 
 
-def _refuse(bad: Booleans, array: Any, problem: Callable[[str], str]) -> None:
+def _text_at(array: Any, row: int) -> str:
+    return texts_of(array[row : row + 1])[0].strip()
+
+
+def _refuse(bad: Booleans, array: Any, problem: str) -> None:
     if bad.any():
         row = int(np.argmax(bad))
-        (text,) = texts_of(array[row : row + 1])
-        raise BadCell(row, f"{quoted(text.strip())} {problem(text)}")
+        raise BadCell(row, f"{quoted(_text_at(array, row))} {problem}")
 
 
 def to_numbers(array: Any, decimal: Decimal | None, written: Any = None) -> Floats:
     """NaN where a value is missing. A message quotes from `written`, where that is what the file holds."""
     array = plain(array)
     if pa.types.is_temporal(array.type) or pa.types.is_nested(array.type):
-        _refuse(np.ones(len(array), bool), array, lambda _: "is not a number.")
+        _refuse(np.ones(len(array), bool), array, "is not a number.")
     if pa.types.is_decimal(array.type):
         # Through its digits, so that 0.3 is the same double as in a text file.
         return _doubles(array.cast(pa.string()))
@@ -215,15 +215,15 @@ def _written_numbers(text: Any, decimal: Decimal | None, written: Any) -> Floats
     in_lakhs = rf"[1-9]\d?(?:{separator}\d\d)+{separator}\d{{3}}"
     whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{separator}\d{{3}})+|{in_lakhs})"
     pattern = rf"(?i)^[-+−]?(?:(?:{whole}(?:{mark}\d*)?|{mark}\d+)(?:e[-+]?\d+|{_SPACES}?%)?|inf|infinity)$"
-    unreadable = ~to_numpy(pc.match_substring_regex(text, pattern), True)
-    _refuse(unreadable, written, lambda cell: _why_not_a_number(cell, decimal))
+    if (unreadable := ~to_numpy(pc.match_substring_regex(text, pattern), True)).any():
+        _refuse(unreadable, written, _why_not_a_number(_text_at(written, int(np.argmax(unreadable))), decimal))
     percent = to_numpy(pc.ends_with(text, "%"), False)
     text = pc.replace_substring_regex(text, separator, "")
     for old, new in [(",", "."), ("−", "-"), ("%", "e-2")]:
         text = pc.replace_substring(text, old, new)
     numbers = _doubles(text)
     if percent.any():
-        _refuse(~percent & (numbers > 1), written, lambda _: "has no percent sign, though other values do. Add it.")
+        _refuse(~percent & (numbers > 1), written, "has no percent sign, though other values do. Add it.")
     return numbers
 
 

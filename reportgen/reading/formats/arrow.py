@@ -5,7 +5,6 @@ pandas wherever it is installed, which takes longer than a small report. These g
 """
 
 from collections.abc import Sequence
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -104,7 +103,7 @@ def from_values(values: Sequence[Any]) -> Any:
     if kinds and kinds <= {bool, np.bool_}:
         return from_numpy(np.array(values, bool), missing)
     fractions = {kind for kind in kinds if issubclass(kind, float | np.floating)}
-    wholes = {kind for kind in kinds if issubclass(kind, Integral) and kind is not bool}
+    wholes = {kind for kind in kinds if kind is int or issubclass(kind, np.integer)}
     if kinds and kinds == fractions | wholes:
         if not wholes or max(map(abs, filter(None, values)), default=0) < _EXACT:
             numbers = np.array(values, np.float64)

@@ -27,6 +27,7 @@ from reportgen.reading.formats.dialect import Dialect, dialect_of, unclosed_quot
 from reportgen.reading.formats.margins import bare, is_data
 from reportgen.reading.formats.table import Batch, Content, Table, Wanted, no_rows
 from reportgen.reading.formats.text import whole_lines
+from reportgen.reading.spelling import number_or_none
 from reportgen.settings.options import Settings
 from reportgen.stats.arrays import Booleans
 
@@ -195,11 +196,13 @@ class _File:
 
     def _may_hold_other_rows(self, batch: Batch) -> bool:
         """Whether some row has only blanks and header names in these columns."""
-        if any(pa.types.is_floating(array.type) and not array.null_count for array in batch.values()):
+        names = {position: bare(self.dialect.header[position]) for position in batch}
+        all_numbers = [at for at, array in batch.items() if pa.types.is_floating(array.type) and not array.null_count]
+        if any(number_or_none(names[position]) is None for position in all_numbers):
             return False
         suspect = np.ones(_length(batch), bool)
         for position, array in batch.items():
-            suspect &= _blank_or(bare(self.dialect.header[position]), array)
+            suspect &= _blank_or(names[position], array)
             if not suspect.any():
                 return False
         return True
@@ -227,7 +230,10 @@ def _blank_or(name: str, array: Any) -> Booleans:
         by_value = np.array([bare(text).strip() in ("", name) for text in texts_of(array.dictionary)], bool)
         return np.asarray(by_value[to_numpy(array.indices)])
     if not is_text(array):
-        return np.asarray(np.isnan(to_numpy(array, np.nan)))
+        values = to_numpy(array, np.nan)
+        return np.asarray(
+            np.isnan(values) | (values == (np.nan if (number := number_or_none(name)) is None else number))
+        )
     pc = compute()
     bared = pc.utf8_trim_whitespace(pc.utf8_trim(array, ' \t"\ufeff'))
     return np.asarray(to_numpy(pc.is_in(bared, from_texts(["", name]).cast(array.type))))

@@ -22,6 +22,7 @@ from reportgen.settings.options import Settings
 # In order of preference: a comma inside a semicolon file is a decimal mark more often than the reverse.
 DELIMITERS = "\t;|,"
 SAMPLE_CHARACTERS = 1 << 21
+_CONTROLS = re.compile("[\x00-\x06]")
 # A line that holds no prediction: blanks, a rule, a comment, or a database client's row count.
 _FILLER = re.compile(r"""[\s,;|"\x1a\x00=+-]*|#[^,;|\t]*|\(\d+ rows?( affected)?\)\s*""")
 
@@ -74,7 +75,9 @@ def dialect_of(path: Path, name: str, settings: Settings) -> Dialect:
     encoding = encoding_of(path, settings)
     with open_text(path, encoding) as file:
         start = file.read(limits.CELL_CHARACTERS).removeprefix("\ufeff")
-    if start[:2000].rstrip("\0").count("\0") > 3 or start.startswith(("PK\x03\x04", "PAR1", "%PDF", "\x1f")):
+    if len(_CONTROLS.findall(start[:2000].rstrip("\0"))) > 3 or start.startswith(
+        ("PK\x03\x04", "PAR1", "%PDF", "\x1f")
+    ):
         raise not_text(name)
     delimiter = _delimiter_of(start)
     last_lines, rows = [], []

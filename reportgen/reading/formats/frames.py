@@ -79,6 +79,8 @@ def _sliceable(values: Any) -> Any:
     library = library_of(values)
     if library in ("pyarrow", "polars", "pandas") and not is_table(values):
         return values.to_series() if library == "pandas" and hasattr(values, "to_series") else values
+    if isinstance(values, Mapping):
+        return list(values.values())
     if not hasattr(values, "__array__"):
         return values if isinstance(values, list | tuple | range) else list(values)
     values = values if np.ma.isMaskedArray(values) else np.asarray(values)

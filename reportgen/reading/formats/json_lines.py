@@ -8,6 +8,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from reportgen.errors import InputError
 from reportgen.reading import limits
 from reportgen.reading.formats.arrow import from_values
@@ -76,6 +78,14 @@ def _values(records: list[Any], key_path: KeyPath) -> list[Any]:
     return records
 
 
+def _decoded(text: bytes) -> Any:
+    """msgspec is the faster, and Python's own parser reads the NaN that it writes."""
+    try:
+        return msgspec.json.decode(text)
+    except ValueError:
+        return json.loads(text.decode(errors="replace"))
+
+
 @dataclass(frozen=True)
 class _File:
     path: Path
@@ -124,7 +134,7 @@ class _File:
 
     def _objects(self, array: bytes, first_line: int) -> list[Record]:
         try:
-            records = json.loads(array.decode(errors="replace"))
+            records = _decoded(array)
         except (ValueError, RecursionError) as error:
             raise self._not_an_object(first_line + getattr(error, "lineno", 1) - 1) from None
         if not isinstance(records, list) or set(map(type, records)) - {dict}:

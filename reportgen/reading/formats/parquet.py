@@ -68,7 +68,7 @@ def open_parquet(path: Path, name: str) -> Table:
     nested = {field.name for field in first if pa.types.is_nested(field.type)}
 
     def head(position: int) -> list[str]:
-        column, texts = header[position], []
+        column, texts = header[position], list[str]()
         size = NESTED_SAMPLE_ROWS if column in nested else SAMPLE_ROWS
         for part in parts:
             if len(texts) < size and (column in part.partitions or part.schema.get_all_field_indices(column)):

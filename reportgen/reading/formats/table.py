@@ -1,7 +1,9 @@
 """What every format is turned into: named columns that can be sampled, and read in batches."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -86,6 +88,9 @@ class Table:
 
     def sample_numbers(self, column: str) -> list[float] | None:
         """The sample's numbers, or None where it is not mostly numbers."""
+        with suppress(ValueError):
+            if (numbers := list(map(float, self.sample(column)))) and not math.isnan(sum(numbers)):
+                return numbers
         present = [text for text in self.sample(column) if text.strip().casefold() not in vocabulary.MISSING_NUMBERS]
         numbers = [number for number in map(number_or_none, present) if number is not None]
         return numbers if len(numbers) > 0.5 * len(present) else None

@@ -3,7 +3,7 @@
 import codecs
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import TextIO
 
@@ -64,18 +64,18 @@ def _too_long(place: str) -> InputError:
 
 def whole_lines(path: Path, name: str, encoding: str, skipped_lines: int, size: int) -> Iterator[bytes]:
     """The file as UTF-8, in pieces that end with a line. The last is not short, unless it is the only one."""
-    pieces = _pieces(path, encoding, skipped_lines, size)
-    current = next(pieces, b"")
-    for piece in pieces:
+    rest = b""
+    for piece, following in pairwise(chain(_pieces(path, encoding, skipped_lines, size), [b""])):
         # A CR at the very end could be half of a CRLF.
-        end = current.rfind(b"\n") + 1 or current.rfind(b"\r", 0, -1) + 1
-        if end and len(piece) >= size:
-            yield current[:end]
-            current = current[end:]
-        elif not end and len(current) > 4 * limits.LINE_CHARACTERS:
+        end = piece.rfind(b"\n") + 1 or piece.rfind(b"\r", 0, -1) + 1
+        if end and len(following) >= size:
+            yield rest + memoryview(piece)[:end]
+            rest = piece[end:]
+        elif not end and len(rest) > 4 * limits.LINE_CHARACTERS:
             raise _too_long(name)
-        current += piece
-    yield current
+        else:
+            rest += piece
+    yield rest
 
 
 def _pieces(path: Path, encoding: str, skipped_lines: int, size: int) -> Iterator[bytes]:

@@ -111,10 +111,10 @@ def _with_cases(table: Table, settings: Settings, layout: Layout, roles: Roles, 
 def with_outputs(roles: Roles, finder: OutputFinder) -> Roles:
     """So far the models have only the columns that options name."""
     if len(roles.models) > 1:
-        models = tuple(finder.named(str(model.score), may_be_classes=True) for model in roles.models)
+        models = tuple(finder.named(str(model.score), may_be_codes=True) for model in roles.models)
     else:
         models = (finder.single(roles.free(finder.table), roles.models[0].score, roles.models[0].predicted),)
-    baseline = finder.named(str(roles.baseline.score), may_be_classes=True) if roles.baseline else None
+    baseline = finder.named(str(roles.baseline.score), may_be_codes=True) if roles.baseline else None
     return replace(roles, models=models, baseline=baseline)
 
 
@@ -122,9 +122,9 @@ def _with_stacking(table: Table, settings: Settings, layout: Layout, roles: Role
     """The columns that may tell models apart, and those whose rows may belong together."""
     if settings.model_column is None:
         roles = replace(roles, model_columns=cases.find_model_columns(table, roles.free(table), layout))
-    if not roles.id and (roles.model_columns or roles.repeat):
-        if index := cases.find_row_numbers(table, roles.free(table)):
-            roles = replace(roles, id=(index,), id_kind="row")
+    may_be_stacked = roles.model_columns or roles.repeat
+    if may_be_stacked and not roles.id and (index := cases.find_row_numbers(table, roles.free(table))):
+        roles = replace(roles, id=(index,), id_kind="row")
     if settings.group is None:
         roles = replace(roles, groups=tuple(filter(cases.names_a_person, [*roles.id, *roles.free(table)])))
     return roles

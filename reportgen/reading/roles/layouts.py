@@ -1,7 +1,6 @@
 """The layouts that other tools write. A new one is an entry here, an example in the tests and a row in the docs."""
 
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from reportgen.reading.formats.table import Table
@@ -55,12 +54,17 @@ LAYOUTS = {
 }
 
 
+def _fits(name: str, pattern: str) -> bool:
+    start, star, end = pattern.partition("*")
+    return name.startswith(start) and name[len(start) :].endswith(end) if star else name == pattern
+
+
 def layout_of(table: Table) -> Layout:
     """The roles that the known layouts give this table's columns, under the table's own names for them."""
     folded = {column.casefold(): column for column in table.columns}
 
     def matching(patterns: Iterable[str]) -> list[str]:
-        return [column for pattern in patterns for name, column in folded.items() if fnmatchcase(name, pattern)]
+        return [column for pattern in patterns for name, column in folded.items() if _fits(name, pattern)]
 
     def found(given: Any) -> Any:
         if isinstance(given, str):

@@ -39,13 +39,13 @@ class OutputFinder:
     # Key -> name of the classes among all rows, which may take a pass over the file.
     all_classes: Callable[[], dict[str, str]]
 
-    def named(self, column: str, may_be_classes: bool) -> ModelColumns:
+    def named(self, column: str, may_be_codes: bool) -> ModelColumns:
         if vector := self.vectors.get(column):
             return self._of_vector(vector)
         keys = self.table.sample_keys(column)
         is_numeric = self.table.sample_numbers(column) is not None
         are_codes = len(self._classes) > 2 and self.settings.positive is None and self._holds_classes(column)
-        if may_be_classes and keys & self._classes.keys() and (are_codes or not is_numeric):
+        if keys & self._classes.keys() and ((are_codes and may_be_codes) or not is_numeric):
             return ModelColumns(predicted=column)
         return self._of_score(column)
 
@@ -56,13 +56,13 @@ class OutputFinder:
         predictions = [column for column in free if self._names_a_prediction(column, score)]
         as_classes = [column for column in predictions if self._holds_classes(column)]
         if score:
-            found = self.named(score, may_be_classes=False)
+            found = self.named(score, may_be_codes=False)
         elif predicted and not self._needs_confidence:
             found = ModelColumns()
         else:
             rest = [column for column in free if column not in as_classes]
             found = self._recognised(rest, predictions, has_classes=bool(predicted or len(as_classes) == 1))
-        found = replace(found, predicted=predicted or self._predicted_among(as_classes))
+        found = replace(found, predicted=predicted or found.predicted or self._predicted_among(as_classes))
         if not found.columns:
             only(self.table, as_classes, "the predicted class", "--predicted")
             advice = "Name it with --score, or name predicted classes with --predicted."

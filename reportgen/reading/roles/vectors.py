@@ -57,7 +57,9 @@ def with_vectors_spread(table: Table, layout: Layout, settings: Settings) -> tup
     found = {column: cells for column in likely if not table.engine and (cells := _cells_of(table, column, layout))}
     if not found:
         return table, {}
-    header, vectors, origins = list(table.header), {}, {}
+    header, vectors = list(table.header), {}
+    # A new column's position -> the column that it comes from, and which of its entries it is.
+    origins: dict[int, tuple[str, int]] = {}
     for column, cells in found.items():
         names = {entry: f"{column}[{entry}]" for entry in cells.entries}
         if cells.entries == ["0"]:
@@ -112,8 +114,7 @@ def _cells_of(table: Table, column: str, layout: Layout) -> _Cells | None:
         return _Cells(positions, list(map(str, range(len(positions)))), True, _starred)
     first = next((text for text in table.sample(column) if text.strip().casefold() not in vocabulary.MISSING), "")
     if column == layout.probability_list and layout.class_list and _NUMBERS.fullmatch(first):
-        if cells := _by_class(table, [position, table.columns[layout.class_list]]):
-            return cells
+        return _by_class(table, [position, table.columns[layout.class_list]])
     if _NUMBERS.fullmatch(first):
         length = len(re.findall(r"[-+.\d][^\s,\])}]*", first))
     elif isinstance(value := _parsed(first), dict) and isinstance(value.get("values"), list):

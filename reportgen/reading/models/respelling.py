@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.errors import InputError, listed, quoted
 from reportgen.reading import vocabulary
 from reportgen.reading.cells.categories import Categories
-from reportgen.reading.models import Model, Outputs
+from reportgen.reading.models.model import Model, Outputs
 from reportgen.reading.spelling import key, tidied
 from reportgen.reading.vocabulary import are_codes, are_conventional, polarity
 from reportgen.settings.options import Settings
@@ -123,7 +123,7 @@ def _revealed(outputs: Outputs, observed: dict[str, str]) -> list[str] | None:
         return None
     some = outputs.take(slice(None, None, 1 + len(outputs.predicted.codes) // COMPARED_ROWS))
     assert some.predicted and some.class_scores is not None
-    known = some.are_given() & (some.predicted.codes >= 0)
+    known = some.are_given & (some.predicted.codes >= 0)
     together = np.zeros((len(outputs.classes), len(some.predicted.keys)))
     np.add.at(together, (some.class_scores.argmax(axis=0)[known], some.predicted.codes[known]), 1)
     if not known.any() or together.max(axis=1).sum() < AGREEING * together.sum():
@@ -138,7 +138,7 @@ def _revealed(outputs: Outputs, observed: dict[str, str]) -> list[str] | None:
 
 
 def _by_convention(entries: int, observed: dict[str, str], is_indexed: bool) -> list[str] | None:
-    """Codes are positions; Weka numbers its classes from 1; and no comes before yes, unless an indexer set the order."""
+    """Codes are positions, Weka numbers its classes from 1, and no is before yes unless an indexer set the order."""
     codes = [str(code) for code in range(entries)]
     if are_codes(observed, entries):
         return codes

@@ -7,9 +7,9 @@ import numpy as np
 
 from reportgen.errors import InputError, listed, quoted
 from reportgen.reading.cells.categories import Categories
-from reportgen.reading.classes import Task, mostly_strangers, spellings_differ
-from reportgen.reading.confidence import is_confidence, of_other_class, of_positive_class
-from reportgen.reading.models import Cases, Model, Origin, Outputs
+from reportgen.reading.classes.confidence import is_confidence, of_other_class, of_positive_class
+from reportgen.reading.classes.task import Task, mostly_strangers, spellings_differ
+from reportgen.reading.models.model import Cases, Model, Origin, Outputs
 from reportgen.reading.predictions import ByRow, Rows
 from reportgen.reading.roles.class_columns import are_logits
 from reportgen.reading.spelling import key
@@ -30,6 +30,13 @@ class Scored(ByRow):
     # By role, the columns that were used.
     columns: dict[str, list[str]] = field(default_factory=dict)
     remarks: tuple[str, ...] = ()
+
+    def on(self, cases: Cases, rows: Any) -> "Scored":
+        """These rows of the model's own arrays, beside cases that several models share."""
+        invalid = None if self.invalid is None else self.invalid[rows]
+        return replace(
+            self, cases=cases, rows=self.rows.take(rows), has_prediction=self.has_prediction[rows], invalid=invalid
+        )
 
 
 def scored(model: Model, task: Task, settings: Settings) -> Scored:
@@ -86,7 +93,7 @@ def _two_classes(model: Model, task: Task, settings: Settings) -> Scored:
     outputs, columns = model.outputs, model.outputs.columns
     outcome = positives(model.cases.outcome)
     predicted = positives(outputs.predicted) if outputs.predicted else None
-    found = Scored(model.name, model.origin, model.cases, Rows(outcome), outputs.are_given())
+    found = Scored(model.name, model.origin, model.cases, Rows(outcome), outputs.are_given)
     if outputs.class_scores is not None:
         found = _with_positive_column(found, model, task)
     elif outputs.score is not None and not is_confidence(model, task, predicted, settings):
@@ -162,7 +169,7 @@ def _many_classes(model: Model, task: Task, settings: Settings) -> Scored:
         return values.mapped([position.get(each, -1) for each in values.keys], -1, np.int16)
 
     outputs, columns = model.outputs, model.outputs.columns
-    found = Scored(model.name, model.origin, model.cases, Rows(indexes(model.cases.outcome)), outputs.are_given())
+    found = Scored(model.name, model.origin, model.cases, Rows(indexes(model.cases.outcome)), outputs.are_given)
     if len(outputs.classes) > 1:
         found = _with_class_scores(found, model, task)
         if not _predicts_throughout(model, task):

@@ -3,8 +3,8 @@
 import numpy as np
 
 from reportgen.errors import InputError, quoted
-from reportgen.reading.classes import Task, mostly_strangers, spellings_differ
-from reportgen.reading.models import Model
+from reportgen.reading.classes.task import Task, mostly_strangers, spellings_differ
+from reportgen.reading.models.model import Model
 from reportgen.settings.options import Settings
 from reportgen.stats.arrays import Booleans, Floats
 
@@ -78,7 +78,8 @@ def _follows(score: Floats, flagged: Booleans) -> bool:
 
 def _ambiguous(model: Model) -> InputError:
     columns = model.outputs.columns
-    predicted = f"--predicted {quoted(columns.maybe_predicted)}" if columns.maybe_predicted else "--predicted"
+    likely = columns.predicted or columns.maybe_predicted
+    predicted = f"--predicted {quoted(likely)}" if likely else "--predicted"
     return InputError(
         f"{model.origin.name}: no value of {quoted(columns.score)} is under 0.5, so it may be the confidence in the "
         f"predicted class. If so, pass --score-kind confidence and {predicted}; if not, pass --score-kind probability."

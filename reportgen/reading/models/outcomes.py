@@ -30,6 +30,8 @@ class Outcomes:
     def joined(self, name: str, ids: Ids) -> tuple[Categories, Booleans, int]:
         """Each row's outcome, the rows that have none, and the number of outcomes that have no row."""
         own, codes = self.ids.numbers, self.values.codes
+        if np.array_equal(own, ids.numbers) and own.min() >= 0:
+            return self.values, np.zeros(len(own), bool), 0
         by_id = np.full(len(ids.numbering) + 1, -1, codes.dtype)
         by_id[own] = codes
         # Where cases recur, as in a cross-validation, each has one outcome all the same.

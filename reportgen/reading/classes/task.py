@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.errors import InputError, listed, quoted, suggestion
 from reportgen.reading import limits, vocabulary
-from reportgen.reading.models import Model
+from reportgen.reading.models.model import Model
 from reportgen.reading.spelling import key, natural_order, number_or_none, tidied
 from reportgen.reading.vocabulary import are_conventional, polarity
 from reportgen.settings.options import Settings

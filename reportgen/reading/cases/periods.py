@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.errors import InputError, quoted
 from reportgen.reading import limits
 from reportgen.reading.cells.dates import PERIODS, Dates
-from reportgen.reading.models import Origin
+from reportgen.reading.models.model import Origin
 from reportgen.reading.predictions import Labels
 from reportgen.settings.options import Period
 

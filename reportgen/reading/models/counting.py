@@ -9,7 +9,7 @@ from reportgen.errors import InputError, quoted
 from reportgen.reading.formats import engines
 from reportgen.reading.formats.engines import collected, name_at
 from reportgen.reading.formats.table import Table, in_memory
-from reportgen.reading.groups import FEWEST_GROUPS
+from reportgen.reading.limits import FEWEST_GROUPS
 from reportgen.reading.roles.roles import Roles, is_named
 from reportgen.settings.options import Settings
 from reportgen.support import progress

@@ -1,14 +1,41 @@
 """Finds one model's cases among another's rows."""
 
+from dataclasses import replace
+from typing import NamedTuple
+
 import numpy as np
 
 from reportgen.errors import InputError
-from reportgen.reading.models import Cases
-from reportgen.reading.scoring import Scored
+from reportgen.reading.classes.scoring import Scored
+from reportgen.reading.models.model import Cases
 from reportgen.stats.arrays import Integers
 
+# Something for each of the first model's rows, and for each of the other's.
+Pair = tuple[Integers, Integers]
 
-def in_same_order(first: Scored, other: Scored, by_position: bool) -> bool:
+
+class Match(NamedTuple):
+    """Another model's rows in the order of the first's."""
+
+    model: Scored
+    # Its usable rows that the first lacks; None where the rows were in the same order.
+    extra: Cases | None
+
+
+def matched(first: Scored, other: Scored, repeats: int, by_position: bool) -> Match | None:
+    """None where nothing tells which rows are the same case."""
+    if _in_same_order(first, other, by_position):
+        return Match(other, None)
+    positions = _positions_in(first, other, repeats)
+    if positions is None:
+        return None
+    extra = other.has_prediction & (other.cases.outcome.codes >= 0)
+    extra[positions[positions >= 0]] = False
+    aligned = other.on(first.cases, positions)
+    return Match(replace(aligned, has_prediction=aligned.has_prediction & (positions >= 0)), other.cases.take(extra))
+
+
+def _in_same_order(first: Scored, other: Scored, by_position: bool) -> bool:
     """Whether row by row these are the same cases. Without ids, only if `by_position` may the outcomes tell."""
     own, theirs = first.cases, other.cases
     if own is theirs:
@@ -17,15 +44,17 @@ def in_same_order(first: Scored, other: Scored, by_position: bool) -> bool:
         same_days = not (own.dates and theirs.dates) or np.array_equal(own.dates.days, theirs.dates.days)
         same = same_days and np.array_equal(own.ids.numbers, theirs.ids.numbers)
     else:
-        same = by_position and own.size == theirs.size and np.array_equal(_counts(own), _counts(theirs), equal_nan=True)
-    return same and not _disagreeing(first, other, np.arange(own.size))
+        same = by_position and own.size == theirs.size and _same_counts(own, theirs)
+    return same and not _disagreeing(first, other)
 
 
-def _counts(cases: Cases) -> Integers:
-    return np.ones(1, int) if cases.count is None else cases.count  # type: ignore[return-value]
+def _same_counts(own: Cases, theirs: Cases) -> bool:
+    if own.count is None or theirs.count is None:
+        return own.count is theirs.count
+    return np.array_equal(own.count, theirs.count, equal_nan=True)
 
 
-def positions_in(first: Scored, other: Scored, repeats: int) -> Integers | None:
+def _positions_in(first: Scored, other: Scored, repeats: int) -> Integers | None:
     """For each of the first's rows, the other's row of the same case, or -1. None where the ids cannot tell."""
     own, theirs = first.cases, other.cases
     if not (own.ids and theirs.ids):
@@ -49,9 +78,6 @@ def positions_in(first: Scored, other: Scored, repeats: int) -> Integers | None:
     by_outcome = _paired_in_turn(_combined(keys, (first.rows.outcome, other.rows.outcome)), own, theirs)
     fits = np.count_nonzero(by_outcome >= 0) == np.count_nonzero(positions >= 0)
     return by_outcome if fits else _checked(first, other, positions)
-
-
-Pair = tuple[Integers, Integers]
 
 
 def _combined(keys: Pair, more: Pair) -> Pair:
@@ -81,9 +107,11 @@ def _looked_up(own: Integers, theirs: Integers) -> Integers:
     return np.asarray(rows[own])
 
 
-def _disagreeing(first: Scored, other: Scored, positions: Integers) -> int:
-    known = (positions >= 0) & (first.cases.outcome.codes >= 0) & (other.cases.outcome.codes >= 0)[positions]
-    return int(np.count_nonzero(known & (first.rows.outcome != other.rows.outcome[positions])))
+def _disagreeing(first: Scored, other: Scored, positions: Integers | None = None) -> int:
+    theirs, known = other.rows.outcome, other.cases.outcome.codes >= 0
+    if positions is not None:
+        theirs, known = theirs[positions], known[positions] & (positions >= 0)
+    return int(np.count_nonzero(known & (first.cases.outcome.codes >= 0) & (first.rows.outcome != theirs)))
 
 
 def _checked(first: Scored, other: Scored, positions: Integers) -> Integers:

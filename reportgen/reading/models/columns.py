@@ -14,14 +14,14 @@ from reportgen.reading.cells.categories import (
     TentativeReader,
     class_reader,
 )
-from reportgen.reading.cells.dates import NO_DAY, Dates, DayReader, UnreadableDates
+from reportgen.reading.cells.dates import MOST_UNDATED, NO_DAY, Dates, DayReader, UnreadableDates
 from reportgen.reading.cells.ids import IdReader, Numbering
 from reportgen.reading.cells.numbers import AmountReader, CountReader, Decimals, NumberReader
 from reportgen.reading.cells.readers import Reader
 from reportgen.reading.cells.segments import segment_reader, segment_values
 from reportgen.reading.formats.table import Table
-from reportgen.reading.models import Cases, Outputs
-from reportgen.reading.outcomes import Outcomes
+from reportgen.reading.models.model import Cases, Outputs
+from reportgen.reading.models.outcomes import Outcomes
 from reportgen.reading.predictions import Labels
 from reportgen.reading.roles.assigning import insists_on_time
 from reportgen.reading.roles.roles import ModelColumns, Roles, is_named
@@ -29,9 +29,6 @@ from reportgen.reading.roles.splits import numbers_folds, parts_of
 from reportgen.reading.spelling import slug
 from reportgen.settings.options import Settings
 from reportgen.stats.arrays import Floats
-
-# A segment is the time too only if that costs no more than this share of the rows.
-MOST_UNDATED = 0.01
 
 
 def decimals_of(table: Table, roles: Roles, settings: Settings) -> Decimals:

@@ -4,16 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.reading.cells.dates import NO_DAY
+from reportgen.reading.cells.dates import MOST_UNDATED, NO_DAY
 from reportgen.reading.cells.ids import Ids
-from reportgen.reading.models import Cases
+from reportgen.reading.classes.scoring import Scored
+from reportgen.reading.limits import FEWEST_GROUPS
+from reportgen.reading.models.model import Cases
 from reportgen.reading.roles.roles import Roles, is_named
-from reportgen.reading.scoring import Scored
 from reportgen.settings.options import Settings
 from reportgen.stats.arrays import Booleans, Integers
-
-# Unasked, a column makes groups only if there are this many, and none has more than this part of the rows.
-FEWEST_GROUPS = 10
 
 
 class Grouping(NamedTuple):
@@ -27,19 +25,20 @@ def _without_blanks(ids: Ids) -> Ids:
 
 
 def _are_many_and_small(ids: Ids, cases: Cases) -> bool:
-    sizes = np.bincount(ids.numbers + 1, cases.count)[1:]
+    sizes = ids.tally() if cases.count is None else np.bincount(ids.numbers + 1, cases.count)[1:]
     return bool(sizes.max(initial=0) <= cases.number_of(np.ones(cases.size, bool)) / FEWEST_GROUPS)
 
 
 def grouping_of(cases: Cases, roles: Roles, settings: Settings, repeats: int) -> Grouping | None:
     """The named column; or, of those that repeat, the one with the largest groups."""
-    candidates = {(column,): ids for column, ids in cases.groups.items()}
+    candidates: dict[tuple[str, ...], Ids] = {(column,): ids for column, ids in cases.groups.items()}
     if settings.group is not None:
         return next((Grouping(columns, _without_blanks(ids)) for columns, ids in candidates.items()), None)
-    every: dict[tuple[str, ...], Ids] = {**candidates}  # type: ignore[dict-item]
     if cases.ids and roles.id_kind != "row":
-        every[roles.id] = cases.ids
-    repeating = [Grouping(columns, _without_blanks(ids)) for columns, ids in every.items() if ids.most_rows() > repeats]
+        candidates[roles.id] = cases.ids
+    repeating = [
+        Grouping(columns, _without_blanks(ids)) for columns, ids in candidates.items() if ids.most_rows() > repeats
+    ]
     fitting = [each for each in repeating if each.ids.most_rows() > repeats and _are_many_and_small(each.ids, cases)]
     return min(fitting, key=lambda each: _number_of(each.ids), default=None)
 
@@ -106,7 +105,7 @@ def _shared(ids: Ids, others: Ids, own: Cases, theirs: Cases) -> Booleans:
 
 
 def _is_later(test: Cases, train: Cases) -> bool:
-    if not (test.dates and train.dates) or (train.dates.days == NO_DAY).any():
+    if not (test.dates and train.dates) or np.mean(train.dates.days == NO_DAY) > MOST_UNDATED:
         return False
     first, last = test.dates.days.min(), train.dates.days.max()
     # A split at some moment of a day leaves that day on both sides.

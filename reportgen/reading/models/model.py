@@ -56,6 +56,12 @@ class Cases(ByRow):
     def size(self) -> int:
         return len(self.outcome.codes)
 
+    def mass(self) -> Floats | None:
+        """What each row counts for; None where that is 1. An engine's weights are sums already."""
+        if self.weight is None or self.count is None or self.squares is not None:
+            return self.count if self.weight is None else self.weight
+        return self.count * self.weight
+
     def number_of(self, rows: Booleans) -> float:
         """How many observed rows these stand for."""
         return float(np.count_nonzero(rows) if self.count is None else np.nan_to_num(self.count[rows], nan=1).sum())
@@ -72,6 +78,7 @@ class Outputs(ByRow):
     # The class that `score` is for, where the file says.
     scored_class: str | None = None
 
+    @cached_property
     def are_given(self) -> Booleans:
         if self.class_scores is not None:
             return np.asarray(~np.isnan(self.class_scores.sum(axis=0)))
@@ -92,7 +99,7 @@ class Model(ByRow):
     @cached_property
     def complete(self) -> Booleans:
         """The rows with both an outcome and a prediction."""
-        complete = (self.cases.outcome.codes >= 0) & self.outputs.are_given()
+        complete = (self.cases.outcome.codes >= 0) & self.outputs.are_given
         for masses in (self.cases.count, self.cases.weight):
             if masses is not None:
                 complete &= masses != 0

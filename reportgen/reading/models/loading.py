@@ -11,17 +11,17 @@ from reportgen.errors import InputError, listed, quoted
 from reportgen.reading import vocabulary
 from reportgen.reading.cells.ids import Numbering
 from reportgen.reading.cells.readers import read_columns
-from reportgen.reading.columns import CaseReaders, OutputReaders, decimals_of
 from reportgen.reading.formats.opening import open_table
 from reportgen.reading.formats.table import Table
-from reportgen.reading.models import Model, Origin
-from reportgen.reading.outcomes import Outcomes
-from reportgen.reading.respelling import known_outcomes, respelled, with_codes_named
+from reportgen.reading.models.columns import CaseReaders, OutputReaders, decimals_of
+from reportgen.reading.models.model import Model, Origin
+from reportgen.reading.models.outcomes import Outcomes
+from reportgen.reading.models.respelling import known_outcomes, respelled, with_codes_named
+from reportgen.reading.models.stacking import unstacked
 from reportgen.reading.roles.assigning import KnownOutcomes, assign_roles
 from reportgen.reading.roles.outcome import find_label
 from reportgen.reading.roles.roles import Roles, is_named
 from reportgen.reading.spelling import key, slug
-from reportgen.reading.stacking import unstacked
 from reportgen.settings.options import NONE, Settings
 
 
@@ -46,17 +46,13 @@ class Loader:
             return self._loaded(table, source, settings, truth, needs_ids)
 
     def further(
-        self, data: Any, name: str, settings: Settings, first: Origin, outcomes: Outcomes | None, needs_ids: bool
-    ) -> Loaded:
+        self, data: Any, name: str, settings: Settings, first: Origin, outcomes: Outcomes | None, needs_ids: bool = True
+    ) -> list[Model]:
         """Another input on the same cases. It takes the `outcomes` if it has none, and needs only its own scores."""
         with open_table(data, settings, name) as (table, source):
             settings = _as_far_as_present(table, _with_own_scores(table, settings), first.roles)
-            has_label = table.lookup(settings.label) if settings.label else find_label(table, list(table.columns))
-            # Beside a file of outcomes, a column named like them may hold the scores.
-            holds_scores = has_label and any(number % 1 for number in table.sample_numbers(has_label) or [])
-            return self._loaded(
-                table, source, settings, None if has_label and not holds_scores else outcomes, needs_ids
-            )
+            truth = None if _has_outcomes(table, settings, first.roles) else outcomes
+            return self._loaded(table, source, settings, truth, needs_ids).models
 
     def _loaded(self, table: Table, source: Any, settings: Settings, truth: Outcomes | None, needs_ids: bool) -> Loaded:
         elsewhere = KnownOutcomes(truth.label, truth.values.present()) if truth else None
@@ -65,7 +61,7 @@ class Loader:
         if roles.weight is None and any(slug(column) in vocabulary.WEIGHTS for column in roles.free(table)):
             remarks.append("unused-weights")
         if table.engine:
-            from reportgen.reading.counting import counted
+            from reportgen.reading.models.counting import counted
 
             table, counted_roles, engine_remarks, ignored_group = counted(
                 table, roles, settings, needs_ids or bool(truth)
@@ -92,11 +88,19 @@ class Loader:
             respelled(Model(name, origin, cases, each), observed, settings)
             for name, each in zip(names, outputs, strict=True)
         ]
-        for model in models[: len(roles.models)]:
+        for model in models:
             _check_rows(model, table, counted_roles, settings)
         stacks = [unstacked(model, case_readers.model_names(), settings) for model in models]
         candidates = [model for stack in stacks[: len(roles.models)] for model in stack]
         return Loaded(candidates, stacks[-1][0] if roles.baseline else None)
+
+
+def _has_outcomes(table: Table, settings: Settings, first: Roles) -> bool:
+    """Beside a file of outcomes, a column named like them holds the predictions."""
+    outputs = {table.lookup(column) for model in first.models for column in model.columns}
+    free = [column for column in table.columns if column not in outputs]
+    label = table.lookup(settings.label) if settings.label else find_label(table, free)
+    return label is not None and label in free and not any(number % 1 for number in table.sample_numbers(label) or [])
 
 
 def _with_own_scores(table: Table, settings: Settings) -> Settings:
@@ -133,7 +137,7 @@ def _as_far_as_present(table: Table, settings: Settings, first: Roles) -> Settin
 
 
 def _check_rows(model: Model, table: Table, roles: Roles, settings: Settings) -> None:
-    cases, given = model.cases, (model.cases.outcome.codes >= 0) & model.outputs.are_given()
+    cases, given = model.cases, (model.cases.outcome.codes >= 0) & model.outputs.are_given
     if not given.any():
         columns = listed([model.origin.label, model.outputs.columns.columns[0]])
         raise InputError(f"{table.name} has no rows with both an outcome and a prediction. Check {columns}.")
