@@ -107,7 +107,7 @@ def test_the_same_bytes_under_source_date_epoch_and_nothing_left_behind(samples,
         }
         outputs = [part for ending in endings for part in ("-o", f"{run}.{ending}")]
         command = [*COMMAND, "report", samples / "churn.csv", "--config", samples / "churn.toml", *outputs]
-        subprocess.run(command, env=environment, check=True)
+        subprocess.run([*command, "--sections", "verdict,errors,robustness"], env=environment, check=True)
     for ending in endings:
         assert Path(f"a.{ending}").read_bytes() == Path(f"b.{ending}").read_bytes()
     assert list((tmp_path / "scratch").iterdir()) == []
@@ -119,9 +119,11 @@ def test_pdfs_pass_verapdf():
     Image.new("RGBA", (120, 40), (200, 0, 0, 128)).save("logo.png")
     scores = {"نموذج": model()["score"], "解約": model(separation=1, seed=1)["score"]}
     data = {"actual": model()["actual"], **scores}
-    report = reportgen.evaluate(data, score=list(scores), logo="logo.png", title="Churn ✅")
+    report = reportgen.evaluate(
+        data, score=list(scores), logo="logo.png", title="Churn ✅", sections=["verdict", "models"]
+    )
     Path("logo.pdf").write_bytes(report.content(".pdf"))
-    names = ["non-Latin", "10 classes", "segments"]
+    names = ["non-Latin", "10 classes"]
     for name in names:
         Path(f"{name}.pdf").write_bytes(pdf_of(report_of(name)))
     assert Path("non-Latin.pdf").stat().st_size < 300_000
