@@ -1,5 +1,6 @@
 """The figures of a selection of cases, with their intervals: as counted, for production, or as expected."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from reportgen.stats.intervals import bootstrap_t
 from reportgen.stats.measuring import Tally, measure
 
 MONEY = tuple(name for name, metric in METRICS.items() if metric.costs)
+_LIMITS = {"cost": (0, np.inf), "value_recall": (0, 1)}
 
 
 def measured(
@@ -29,10 +31,15 @@ def expected(
 ) -> Metrics:
     """On new cases: as many flagged as here, less the hits that tuning on these rows has added."""
     tally = ranking.tally(selection)
-    if selection.optimism is not None:
-        sums = without_hits(ranking.sweep, selection.sums, projection, selection.optimism)
-        tally = Tally(ranking.sweep.cells_of(sums), ranking.sweep.squares_of(sums), tally.design, VARIANCE_ALLOWANCE)
-    return _measured(ranking, selection, tally, projection, ranged)
+    if selection.optimism is None:
+        return _measured(ranking, selection, tally, projection, ranged)
+    sums = without_hits(ranking.sweep, selection.sums, projection, selection.optimism)
+    corrected = Tally(ranking.sweep.cells_of(sums), ranking.sweep.squares_of(sums), tally.design, VARIANCE_ALLOWANCE)
+    metrics = _measured(ranking, selection, corrected, projection, ranged)
+    # The luck may as well lie in too few false alarms, and then recall is as it was counted.
+    recall, counted = metrics["recall"], tally.share(METRICS["recall"])
+    high = None if recall.high is None or counted.high is None else max(recall.high, counted.high)
+    return metrics | {"recall": Estimate(recall.value, recall.low, high, recall.reason)}
 
 
 def _measured(
@@ -41,23 +48,26 @@ def _measured(
     metrics, payoff = measure(tally, projection), ranking.payoff
     if payoff is None or not payoff.per_case:
         return metrics
-    flags, cells = selection.flags() if ranged else None, ranking.tally(selection).cells
     for name in MONEY:
-        if name not in metrics or (value := metrics[name].value) is None:
-            continue
-        metrics[name] = Estimate(value)
-        if name in ranged:
-            influence = money_influence(name, ranking.rows, payoff, flags, cells, projection)
-            reaches = bootstrap_t(*ranking.sampling.units(influence), ranking.sampling.degrees)
-            below, above = (reach * tally.allowance**0.5 for reach in reaches)
-            least, most = (
-                (0 if name in ("cost", "value_recall") else -np.inf),
-                (1 if name == "value_recall" else np.inf),
-            )
-            metrics[name] = Estimate(
-                value, plain(np.maximum(value - below, least)), plain(np.minimum(value + above, most))
-            )
+        if name in metrics and (value := metrics[name].value) is not None:
+            metrics[name] = Estimate(value)
+            if name in ranged:
+                reaches = ranking.once(
+                    (name, selection.flags, projection), partial(_reaches, name, ranking, selection, projection)
+                )
+                low, high = np.clip(
+                    value + np.array(reaches) * tally.allowance**0.5, *_LIMITS.get(name, (-np.inf, np.inf))
+                )
+                metrics[name] = Estimate(value, plain(low), plain(high))
     return metrics
+
+
+def _reaches(name: str, ranking: Ranking, selection: Selection, projection: Projection) -> tuple[float, float]:
+    assert ranking.payoff
+    cells = ranking.sweep.cells_of(selection.sums)
+    influence = money_influence(name, ranking.rows, ranking.payoff, selection.flags(), cells, projection)
+    below, above = bootstrap_t(*ranking.sampling.units(influence), ranking.sampling.degrees)
+    return -below, above
 
 
 def money_influence(name: str, rows: Rows, payoff: Payoff, flags: Any, cells: Cells, projection: Projection) -> Floats:
@@ -75,10 +85,10 @@ def money_influence(name: str, rows: Rows, payoff: Payoff, flags: Any, cells: Ce
         reward *= flags - 1.0
     else:
         reward *= rows.outcome * 1.0 - flags
-    return centred(reward, rows, projection)
+    return _centred(reward, rows, projection)
 
 
-def centred(values: Floats, rows: Rows, projection: Projection) -> Floats:
+def _centred(values: Floats, rows: Rows, projection: Projection) -> Floats:
     """Less their mean; with a given prevalence, less their class's mean, as the classes' shares are then fixed."""
     if projection.prevalence is None:
         return np.asarray(values - np.average(values, weights=rows.mass))

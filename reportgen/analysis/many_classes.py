@@ -25,8 +25,7 @@ from reportgen.reading.predictions import ModelRows, Rows
 from reportgen.settings.options import Settings
 from reportgen.stats import multiclass
 from reportgen.stats.arrays import Floats, effective_size, in_parallel
-from reportgen.stats.capture import DECILES
-from reportgen.stats.catalogue import METRICS
+from reportgen.stats.catalogue import FOR_EACH_CLASS, METRICS
 from reportgen.stats.cells import Cells
 from reportgen.stats.estimate import Estimate, Metrics
 from reportgen.stats.intervals import difference
@@ -35,7 +34,6 @@ from reportgen.stats.multiclass import ClassScores, class_cells
 
 MOST_CONFUSIONS = 10
 SPARSE_BELOW = 30
-_FOR_EACH_CLASS = [METRICS["auc"], *(METRICS[f"{name}_at_{n}"] for name in ("capture", "lift") for n in DECILES)]
 
 
 @dataclass(frozen=True)
@@ -135,7 +133,7 @@ def _measured(matrix: ClassMatrix, names: list[str], settings: Settings) -> tupl
         if not (comparable and own.positives):
             return Sample(metrics | {"auc": Estimate(reason="one-class" if own.positives else "no-positives")}), None
         ranking = Ranking(changed(rows, outcome=is_own), rows.score[index])
-        metrics |= score_metrics(ranking, has_scores=True, probabilities=False, wanted=_FOR_EACH_CLASS)
+        metrics |= score_metrics(ranking, has_scores=True, probabilities=False, wanted=FOR_EACH_CLASS)
         pairwise = multiclass.pairwise_term(index, rows.score[index], rows.outcome, rows.mass)
         return Sample(metrics, curve_of(ranking.sweep, FEW_CURVE_POINTS)), pairwise
 

@@ -1,6 +1,6 @@
 """Rows in the order in which they would be flagged, and what flagging some of them does."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.reading.predictions import Rows
 from reportgen.settings.options import Settings
-from reportgen.stats.arrays import Floats, Integers, in_parallel, spans
+from reportgen.stats.arrays import Floats, Integers, Result, in_parallel, spans
 from reportgen.stats.capture import Factors, cut_within
 from reportgen.stats.cells import Payoff
 from reportgen.stats.measuring import Tally
@@ -56,7 +56,8 @@ class Ranking:
     payoff: Payoff | None = None
     # Whether each row's place in the order will be needed, which makes sorting dearer.
     by_row: bool = False
-    _tallies: dict[Selection, Tally] = field(default_factory=dict, init=False)
+    # What took a pass over the rows, by what it was worked out for.
+    _remembered: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     @cached_property
     def sampling(self) -> Sampling:
@@ -80,14 +81,14 @@ class Ranking:
         rows, payoff = self.rows, self.payoff
         per_case = payoff is not None and payoff.per_case
         if self.by_row or per_case or rows.mass is not None:
-            sweep, positions = sum_rows(self.key, rows.outcome, self.terms())
+            sweep, positions = sum_rows(self.key, rows.outcome, self.terms(), by_row=self.by_row)
         else:
             sweep, positions = count_rows(self.key, rows.outcome), None
         if rows.repeats > 1:
             sweep = replace(sweep, running={name: sums / rows.repeats for name, sums in sweep.running.items()})
         if payoff:
             sweep = replace(sweep, cost_kind=payoff.kind, payoff=None if per_case else payoff)
-        return sweep, positions if self.by_row else None
+        return sweep, positions
 
     @property
     def sweep(self) -> Sweep:
@@ -132,12 +133,18 @@ class Ranking:
             sums[name] = np.float64(whole if total > whole * (1 - 1e-13) else total)
         return Selection(None, sums, lambda: flags)
 
+    def once(self, key: Hashable, work: Callable[[], Result]) -> Result:
+        if key not in self._remembered:
+            self._remembered[key] = work()
+        result: Result = self._remembered[key]
+        return result
+
     def tally(self, selection: Selection) -> Tally:
-        if selection not in self._tallies:
-            design = self.sampling.design(lambda: ((selection.flags() == 0) * np.int8(2) + ~self.rows.outcome, 4))
-            cells, squares = self.sweep.cells_of(selection.sums), self.sweep.squares_of(selection.sums)
-            self._tallies[selection] = Tally(cells, squares, design)
-        return self._tallies[selection]
+        def kinds() -> tuple[Integers, int]:
+            return (selection.flags() == 0) * np.int8(2) + ~self.rows.outcome, 4
+
+        design = self.once(selection.flags, lambda: self.sampling.design(kinds))
+        return Tally(self.sweep.cells_of(selection.sums), self.sweep.squares_of(selection.sums), design)
 
     def part(self, chosen: Integers) -> "Ranking":
         rows = replace(self.rows, score=None, predicted=None, folds=None, periods=None, amounts={}, segments={})

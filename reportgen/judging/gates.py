@@ -13,7 +13,7 @@ from reportgen.evaluation.record import Finding, Gate
 from reportgen.evaluation.results import ANSWERED
 from reportgen.judging.verdict import BLOCKING
 from reportgen.stats.arrays import NOISE
-from reportgen.stats.catalogue import ALIASES, METRICS, Metric
+from reportgen.stats.catalogue import ALIASES, FOR_EACH_CLASS, METRICS, Metric
 
 _RELATIONS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt, "==": operator.eq}
 _FORM = re.compile(
@@ -37,6 +37,10 @@ def _of_a_rule(metric: Metric) -> bool:
     return metric.at_threshold is not None or metric.name == "threshold"
 
 
+def _of_a_class(metric: Metric) -> bool:
+    return metric in FOR_EACH_CLASS or (metric.at_threshold is not None and not metric.costs)
+
+
 def _of_a_part(metric: Metric) -> bool:
     return bool(metric.at_threshold or metric.of_classes or metric.in_breakdowns) or metric.name == "rows"
 
@@ -50,16 +54,21 @@ PREFIXES: dict[str, Callable[[Metric], bool]] = {
     "production": lambda metric: metric.at_threshold is not None or metric.name == "net_benefit",
     "by_score": _of_a_rule,
     "top_of_list": lambda metric: _of_a_rule(metric) and not metric.costs,
-    "class": lambda metric: (
-        bool(metric.at_threshold and not metric.costs)
-        or (metric.name.startswith(("capture_at", "lift_at")) and bool(metric.of_ranking))
-        or metric.name == "auc"
-    ),
+    "class": _of_a_class,
     "segment": _of_a_part,
     "period": lambda metric: _of_a_part(metric) or metric.name == "threshold",
 }
 # Where a rule needs no correction, or there is no production to project to, the figure is the next one's.
 _FALLS_BACK_TO = {"expected/": "production/", "production/": ""}
+
+
+def _has_interval(metric: Metric, prefix: str) -> bool:
+    if metric.name == "flagged":
+        return prefix in ("production", "expected")
+    is_class_average = (
+        metric.of_classes is not None and metric.at_threshold is None and metric.name != "weighted_recall"
+    )
+    return metric.has_interval and not (is_class_average and prefix in ("segment", "period"))
 
 
 def parse_gate(text: str) -> tuple[str, Any, float]:
@@ -79,8 +88,8 @@ def parse_gate(text: str) -> tuple[str, Any, float]:
         raise InputError(
             f"--require: {metric.name} is not worked out under {prefix}/. `reportgen metrics` lists what is."
         )
-    if end and not (metric.has_interval or (metric.name == "flagged" and prefix in ("production", "expected"))):
-        raise InputError(f"--require: {metric.name} has no interval. Leave out the {end}.")
+    if end and not _has_interval(metric, prefix):
+        raise InputError(f"--require: {path}{slash}{metric.name} has no interval. Leave out the {end}.")
     target = float(form[3]) / (100 if form[4] else 1)
     if abs(target) > 1 and metric.at_most_one:
         raise InputError(

@@ -225,6 +225,8 @@ METRICS["auc_difference_p"] = _bare("auc_difference_p")
 
 AT_THRESHOLD = [metric for metric in METRICS.values() if metric.at_threshold]
 MEASURES = {metric.name: metric for metric in METRICS.values() if "measure" in metric.tables}
+# Of each class's scores against the rest.
+FOR_EACH_CLASS = [METRICS["auc"], *(METRICS[f"{name}_at_{n}"] for name in ("capture", "lift") for n in DECILES)]
 ALIASES = {alias: metric.name for metric in METRICS.values() for alias in metric.aliases}
 
 

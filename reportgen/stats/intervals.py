@@ -4,14 +4,15 @@ import math
 
 import numpy as np
 
-from reportgen.stats.arrays import SEED, Floats, Numbers, effective_size, plain, ratio
+from reportgen.stats.arrays import SEED, Floats, Numbers, dot, effective_size, plain, ratio
 from reportgen.stats.distributions import Z, critical_value
 from reportgen.stats.estimate import Estimate
 
 DRAWS = 4000
-RESAMPLES = 1000
-# Only this many of the largest terms of a sum are resampled; the rest of it is as good as normal.
-RESAMPLED_TERMS = 300
+RESAMPLES = 2000
+# Only the terms of a sum with this share of its variance are resampled, which bounds their number. The rest of it is
+# as good as normal.
+RESAMPLED_FROM = 1 / 500
 
 
 def wilson(p: Numbers, n: Numbers, z: float = Z) -> tuple[Numbers, Numbers]:
@@ -80,19 +81,19 @@ def bootstrap_t(terms: Floats, times: Floats | None, degrees: float) -> tuple[fl
 
     Neither reach is less than the t interval's: a sample that lacks the rare large amounts cannot show their skew.
     """
-    shares = terms * terms if times is None else terms * terms * times
-    variance = float(shares.sum())
+    variance = dot(terms, terms if times is None else terms * times)
     if not variance > 0 or math.isnan(degrees):
         return math.nan, math.nan
-    sizes = np.abs(terms)
-    least = np.partition(sizes, -RESAMPLED_TERMS - 1)[-RESAMPLED_TERMS - 1] if len(terms) > RESAMPLED_TERMS else 0
-    is_large = sizes > least
-    large, occurrence = np.unique(terms[is_large], return_inverse=True)
+    critical, error = critical_value(degrees), math.sqrt(variance)
+    is_large = np.abs(terms) > error * math.sqrt(RESAMPLED_FROM)
+    if not is_large.any():
+        return critical * error, critical * error
+    # Rounded and sorted, so that the order of the rows cannot change which draw a term gets.
+    large, occurrence = np.unique(np.round(terms[is_large] / error, 7) * error, return_inverse=True)
     expected = np.bincount(occurrence, None if times is None else times[is_large], len(large))
     rest = max(variance - float(expected @ large**2), 0)
     generator = np.random.default_rng(SEED)
     counts = generator.poisson(expected, size=(RESAMPLES, len(large)))
     errors = (counts - expected) @ large + math.sqrt(rest) * generator.normal(size=RESAMPLES)
     low, high = from_draws(0.0, ratio(errors, np.sqrt(counts @ large**2 + rest))).bounds
-    critical, error = critical_value(degrees), math.sqrt(variance)
     return max(high, critical) * error, max(-low, critical) * error

@@ -61,16 +61,31 @@ def _separated(sweep: Sweep) -> bool:
     return bool(last_pos <= first_neg or last_neg <= first_pos)
 
 
+def _with_odds_times(chances: Floats, factor: float) -> Floats:
+    return chances / (chances + (1 - chances) / factor)
+
+
+def _moments(terms: Floats, x: Floats | None) -> tuple[float, float, float]:
+    """The sums of the terms, times 1, x and x²."""
+    if x is None:
+        return float(terms.sum()), 0.0, 0.0
+    return float(terms.sum()), dot(terms, x), float(np.einsum("i,i,i", terms, x, x))
+
+
 def _newton(sweep: Sweep, line: Floats, free: int) -> Fit | None:
     def terms(block: Block) -> list[float]:
-        x = logit(block.scores)
-        p = expit(line[0] + line[1] * x)
+        # With the slope fixed at 1 the odds are only scaled, which needs no logarithm.
+        x = logit(block.scores) if free == 2 else None
+        p = (
+            _with_odds_times(block.scores, math.exp(min(max(line[0], -700), 700)))
+            if x is None
+            else expit(line[0] + line[1] * x)
+        )
         fitted = (block.pos + block.neg) * p
         residual, spreads = block.pos - fitted, [fitted * (1 - p)]
         if sweep.weighted:
             spreads.append(block.pos_squares * (1 - p) ** 2 + block.neg_squares * p**2)
-        moments = (each for spread in spreads for each in (spread.sum(), dot(spread, x), dot(spread * x, x)))
-        return [residual.sum(), dot(residual, x), *moments]
+        return [*_moments(residual, x)[:2], *(moment for spread in spreads for moment in _moments(spread, x))]
 
     reach, previous = 2.0, np.zeros(free)
     for _ in range(200 if sweep.last else 0):

@@ -31,6 +31,11 @@ class Tally(NamedTuple):
         effect = self.design.effect(lambda: gradient(lambda c: metric.formula(sized.apply(c)), self.cells), among)
         return effect.inflation * self.allowance
 
+    def share(self, metric: Metric, projection: Projection = AS_COUNTED) -> Estimate:
+        """The proportion behind a metric that has `parts`."""
+        assert metric.parts
+        return proportion(*metric.parts(self.cells), *metric.parts(self.squares), self.inflation(metric, projection))
+
 
 def figures(cells: Cells) -> dict[str, Numbers]:
     """Every count, rate and amount, without intervals, for one matrix or an array of them."""
@@ -53,12 +58,12 @@ def measure(tally: Tally, projection: Projection = AS_COUNTED) -> Metrics:
             return Estimate(reason=why_undefined(tally.cells))
         if metric.name == "prevalence" and projection.prevalence is not None:
             return Estimate(projection.prevalence)
+        if metric.parts and (metric.per_class or projection.prevalence is None):
+            share = tally.share(metric, projection)
+            return Estimate(value) if share.low is None else Estimate(value, *map(metric.from_share, share.bounds))
         has_interval = metric.has_interval or (metric.name == "flagged" and projection.is_production)
         if not has_interval or math.isnan(inflation := tally.inflation(metric, projection)):
             return Estimate(value)
-        if metric.parts and (metric.per_class or projection.prevalence is None):
-            share = proportion(*metric.parts(tally.cells), *metric.parts(tally.squares), inflation)
-            return Estimate(value, *(metric.from_share(end) for end in share.bounds))
         return from_draws(value, metric.formula(draws(inflation)))
 
     projected = figures(projection.apply(tally.cells))

@@ -48,7 +48,7 @@ class Units(NamedTuple):
 
 class Design(Protocol):
     def effect(self, influence: Influence, among: Booleans | None = None) -> Effect:
-        """`among` marks the kinds in the figure's denominator; by default those of the rarer class."""
+        """`among` marks the kinds in the figure's denominator; by default it rests on both classes."""
 
 
 class Sampling(Protocol):
@@ -135,7 +135,7 @@ class GroupedRows:
     def _count(self) -> int:
         return int(self._pools.max()) + 1
 
-    def _by_pool(self, kinds: Integers | int, count: int, values: Floats | None, pools: int) -> Floats:
+    def _by_pool(self, kinds: Integers | Booleans | int, count: int, values: Floats | None, pools: int) -> Floats:
         """Sums by pool and kind. With fewer `pools` than there are, they are pooled further."""
         places = (self._pools if pools == self._count else self._pools % pools).astype(np.intp)
         places *= count
@@ -144,9 +144,9 @@ class GroupedRows:
 
     @cached_property
     def _sizes(self) -> tuple[Floats, int]:
-        """Each pool's weight in the rarer class, and the number of pools that have rows."""
-        sizes = self._by_pool(1 if self.rarer is None else self.rarer.view(np.int8), 2, self.mass, self._count)
-        return sizes[:, 1], int(np.count_nonzero(sizes.sum(axis=1)))
+        """Each pool's weight in the rarer class and in the other, and the number of pools that have rows."""
+        sizes = self._by_pool(0 if self.rarer is None else ~self.rarer, 2, self.mass, self._count)
+        return sizes, int(np.count_nonzero(sizes.sum(axis=1)))
 
     @property
     def degrees(self) -> float:
@@ -194,11 +194,13 @@ class GroupDesign:
 
     def effect(self, influence: Influence, among: Booleans | None = None) -> Effect:
         totals = self._totals
+        denominators = [among]
         if among is None:
             is_positive = np.arange(len(totals)) % 2 == 0
             positives, negatives = totals[is_positive].sum(), totals[~is_positive].sum()
             among = is_positive if 0 < positives <= negatives or negatives == 0 else ~is_positive
-        sizes = self.table @ among
+            denominators = [among, ~among]
+        sizes = self.table @ np.array(denominators, dtype=np.float64).T
         degrees = _degrees(sizes, len(self.table))
         if math.isnan(degrees):
             return UNKNOWN
@@ -216,11 +218,15 @@ class GroupDesign:
 
 
 def _degrees(sizes: Floats, groups: int) -> float:
-    """Unequal groups count as (Σm)²/Σm² equal ones."""
-    effective = effective_size(sizes.sum(), sizes @ sizes)
+    """Unequal groups count as (Σm)²/Σm² equal ones, m being their weight in the first denominator."""
+    effective = effective_size(sizes[:, 0].sum(), sizes[:, 0] @ sizes[:, 0])
     return effective - 1 if groups >= FEWEST_GROUPS and effective >= 2 else math.nan
 
 
 def _left_out(sums: Floats, sizes: Floats, groups: int) -> Floats:
-    """How far leaving out each group moves the figure, scaled so that the squares add up to the variance."""
-    return np.asarray(ratio(sums, 1 - ratio(sizes, sizes.sum())) * math.sqrt((groups - 1) / groups))
+    """How far leaving out each group moves the figure, scaled so that the squares add up to the variance.
+
+    `sizes` has a column for each of the figure's denominators, such as the positives and the negatives of an AUC.
+    """
+    remaining = np.maximum(1 - np.nan_to_num(ratio(sizes, sizes.sum(axis=0))), 1 / groups).prod(axis=1)
+    return np.asarray(sums / remaining * math.sqrt((groups - 1) / groups))

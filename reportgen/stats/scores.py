@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.stats import losses, ranking
-from reportgen.stats.arrays import Floats, Integers, dot, plain, ratio
+from reportgen.stats.arrays import Floats, Integers, dot, ratio
 from reportgen.stats.capture import DECILES, filled_to
 from reportgen.stats.distributions import beta_cdf
 from reportgen.stats.estimate import Estimate
@@ -127,12 +127,18 @@ class Scores:
         return Estimate(dot(block.pos + block.neg, block.scores) / self.sweep.total)
 
     def observed_to_expected(self) -> Estimate:
-        """The event rate and its interval over the mean score. As the scores are taken as given, this errs wide."""
-        sweep, expected = self.sweep, self.mean_score().number
-        if plain(ratio(1, expected)) is None:
+        """Wilson's interval on the event rate, over the mean score; with a ratio's variance where that is larger."""
+        sweep, block, expected = self.sweep, self.pooled.block(), self.mean_score().number
+        if not expected > 1e-100:
             return Estimate(reason="none-expected")
-        rate = proportion(sweep.positives, sweep.negatives, *sweep.class_squares, self.residual_inflation)
-        return rate.rescaled(1 / expected)
+        rate = sweep.positives / sweep.total
+
+        def variance(fitted: Floats) -> float:
+            return dot(block.pos_squares, (1 - fitted) ** 2) + dot(block.neg_squares, fitted**2)
+
+        excess = ratio(variance(block.scores * rate / expected), variance(np.full(len(block.scores), rate)))
+        inflation = self.residual_inflation * (excess if excess > 1 else 1)
+        return proportion(sweep.positives, sweep.negatives, *sweep.class_squares, inflation).rescaled(1 / expected)
 
     def backtest_p(self) -> Estimate:
         sweep = self.sweep

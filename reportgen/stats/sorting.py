@@ -60,25 +60,66 @@ def _without_ties(ranked: Floats, tp: NDArray[np.uint32]) -> Sweep:
     return Sweep(scores, {"tp": tp, "fp": fp})
 
 
-def sum_rows(scores: Floats, positive: Booleans, terms: Iterable[Term]) -> tuple[Sweep, Integers]:
-    """The sweep of any sums, and each row's position among the distinct scores, the highest being 0."""
-    order = np.argsort(scores)[::-1].astype(np.int32)
-    ranked, positive = scores[order], positive[order]
-    starts = np.append(True, ranked[1:] != ranked[:-1])
-    positions = np.empty(len(scores), dtype=np.int32)
-    positions[order] = np.cumsum(starts, dtype=np.int32) - 1
-    cuts: Any = slice(None) if starts.all() else np.append(starts, True)
+def falling_order(scores: Floats) -> tuple[Integers, Floats]:
+    """The rows from the highest score down, and the scores in that order.
 
-    def running_sum(term: Term) -> tuple[str, NDArray[Any]]:
-        name, values = term
-        counted = positive if name in OVER_POSITIVES else ~positive
-        totals = np.zeros(len(scores) + 1, dtype=np.uint32 if values is None else np.float64)
-        for start, end in spans(len(scores)):
-            rows = counted[start:end] if values is None else values[order[start:end]] * counted[start:end]
-            totals[start + 1 : end + 1] = totals[start] + np.cumsum(rows)
-        return name, totals[cuts]
+    A plain sort is several times as fast as an argsort. So each row's number takes the place of its score's last bits,
+    and only the few rows that those bits tell apart are sorted again.
+    """
+    row_bits = (1 << len(scores).bit_length()) - 1
+    packed = np.negative(scores)
+    for start, end in spans(len(scores)):
+        bits = packed[start:end].view(np.int64)
+        bits &= ~row_bits
+        bits |= np.arange(start, end)
+    packed.sort()
+    order, ranked = np.empty(len(scores), dtype=np.int32), packed
 
-    running = dict(in_parallel(running_sum, terms, len(scores)))
-    distinct = ranked if isinstance(cuts, slice) else ranked[starts]
+    def unpack(span: tuple[int, int]) -> None:
+        rows = packed[slice(*span)].view(np.int64) & row_bits
+        order[slice(*span)], ranked[slice(*span)] = rows, scores.take(rows)
+
+    in_parallel(unpack, spans(len(scores)), len(scores))
+    if (ranked[1:] > ranked[:-1]).any():
+        leading = (ranked.view(np.int64) & ~row_bits).view(np.float64)
+        alike = leading[1:] == leading[:-1]
+        close = np.flatnonzero(np.append(alike, False) | np.append(False, alike))
+        settled = close[np.argsort(-ranked[close])]
+        order[close], ranked[close] = order[settled], ranked[settled]
+    return order, ranked
+
+
+def sum_rows(
+    scores: Floats, positive: Booleans, terms: Iterable[Term], *, by_row: bool
+) -> tuple[Sweep, Integers | None]:
+    """The sweep of any sums. `by_row` adds each row's position among the distinct scores, the highest being 0."""
+    order, ranked = falling_order(scores)
+    running = _running_sums(order, positive, dict(terms))
+    starts, positions = np.append(True, ranked[1:] != ranked[:-1]), None
+    if by_row:
+        positions = np.empty(len(scores), dtype=np.int32)
+        positions[order] = np.cumsum(starts, dtype=np.int32) - 1
+    if not starts.all():
+        ranked, cuts = ranked[starts], np.append(starts, True)
+        running = {name: running.pop(name)[cuts] for name in list(running)}
     # Adding 0 turns -0.0 into 0.0.
-    return Sweep(np.add(distinct, 0.0, out=distinct), running), positions
+    return Sweep(np.add(ranked, 0.0, out=ranked), running), positions
+
+
+def _running_sums(order: Integers, positive: Booleans, terms: dict[str, Floats | None]) -> dict[str, NDArray[Any]]:
+    running = {
+        name: np.zeros(len(order) + 1, np.uint32 if values is None else np.float64) for name, values in terms.items()
+    }
+    # Fetching rows out of order is most of the work, so an array that two sums share is fetched once.
+    arrays = {id(values): values for values in terms.values() if values is not None}
+
+    def fill(span: tuple[int, int]) -> None:
+        rows = order[slice(*span)].astype(np.intp)
+        is_positive, fetched = positive[rows], {key: values[rows] for key, values in arrays.items()}
+        for name, values in terms.items():
+            counted = is_positive if name in OVER_POSITIVES else ~is_positive
+            running[name][span[0] + 1 : span[1] + 1] = counted if values is None else fetched[id(values)] * counted
+
+    in_parallel(fill, spans(len(order)), len(order))
+    in_parallel(lambda sums: np.cumsum(sums, dtype=sums.dtype, out=sums), running.values(), len(order))
+    return running

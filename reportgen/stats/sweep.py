@@ -128,10 +128,7 @@ class Sweep:
         return int(self.cuts_at([threshold])[0])
 
     def cuts_at(self, thresholds: Sequence[float] | Floats) -> Integers:
-        if self.last <= 4096:
-            return np.asarray(self.last - np.searchsorted(self.scores[::-1], thresholds))
-        # Searching the reversed scores would copy them.
-        return first_reaching(self.last, lambda cuts: self.scores[cuts] < np.asarray(thresholds), len(thresholds))
+        return np.asarray(self.last - np.searchsorted(self.scores[::-1], thresholds))
 
     def cuts_reaching(self, name: str, amounts: Floats) -> Integers:
         """The first cuts at which a running sum reaches these amounts."""

@@ -47,6 +47,8 @@ def _nearly(value: float) -> float:
 def cuts_as_good_as(sweep: Sweep, goal: Formula, cut: int, tolerance: float) -> tuple[int, int]:
     """The first and last cut of the unbroken run around `cut` that comes within `tolerance` of it."""
     floor = _nearly(goal(sweep.cells(cut)) - tolerance)
+    if math.isnan(floor):
+        return cut, cut
 
     def reach(step: int, end: int) -> int:
         for start in range(cut, end + step, step * BLOCK):
@@ -71,7 +73,9 @@ def threshold_at(sweep: Sweep, cut: int) -> float:
 def shortest_between(below: float, at_most: float) -> float:
     """The decimal with the fewest digits in (below, at_most]; of several, the middle one."""
     low, high = Decimal(repr(below)), Decimal(repr(at_most))
-    for exponent in range(max(low.adjusted(), high.adjusted()) + 1, -400, -1):
+    # The gap holds at most one multiple of the next power of ten, and at least one of the power below that.
+    coarsest = _EXACT.subtract(high, low).adjusted() + 1
+    for exponent in (coarsest, coarsest - 1):
         first, last = (math.floor(end.scaleb(-exponent, _EXACT)) for end in (low, high))
         if first < last:
             middle = (Decimal(first + 1 + last) / 2).to_integral_value(ROUND_CEILING)

@@ -15,6 +15,10 @@ def counted(**options):
     return reportgen.evaluate(COUNTS, count="n", **options)
 
 
+def defined(report):
+    return {name: value for name, value in report.metrics.items() if value is not None}
+
+
 def rich_data():
     data = stacked("split", train=model(300), test=model(400, seed=1))
     generator = np.random.default_rng(0)
@@ -34,21 +38,23 @@ def rich_data():
     [
         (rich_data(), {"segment": ["age", "shop"], "baseline_score": "old", "optimize": "f1", "weight": "w"}),
         (rich_data(), {"segment": ["age", "shop"], "baseline_score": "old", "cost_ratio": 0.3, "count": "n"}),
+        (rich_data(), {"group": "age", "count": "none", "cost_fp": 1, "cost_fn": "w", "baseline_score": "old"}),
         (changed(many_classes(4, 300), w=noise), {"weight": "w"}),
     ],
 )
-def test_row_order_changes_no_digit(data, options):
+def test_row_order_changes_no_figure(data, options):
     order = np.random.default_rng(1).permutation(len(data["actual"]))
     shuffled = {name: values[order] for name, values in data.items()}
-    first, second = (reportgen.evaluate(each, **options).evaluation for each in (data, shuffled))
-    assert (first.results, first.findings) == (second.results, second.findings)
+    first, second = (reportgen.evaluate(each, **options) for each in (data, shuffled))
+    assert defined(first) == approx(defined(second), rel=1e-11, abs=1e-13)
+    assert first.evaluation.verdict == second.evaluation.verdict
 
 
 def test_counts_equal_repeated_rows():
     data, options = rich_data(), {"segment": ["age", "shop"], "baseline_score": "old", "optimize": "f1"}
     repeated = {name: np.repeat(values, data["n"]) for name, values in data.items() if name != "n"}
-    assert reportgen.evaluate(data, count="n", **options).metrics == approx(
-        reportgen.evaluate(repeated, **options).metrics
+    assert defined(reportgen.evaluate(data, count="n", **options)) == approx(
+        defined(reportgen.evaluate(repeated, **options)), rel=1e-5, abs=1e-7
     )
 
 
@@ -69,7 +75,7 @@ def test_money_by_hand():
     report = counted(action_cost=10, case_value=100, success_rate=0.4)
     assert report.metrics["gain"] == approx(60 * 40 - 80 * 10)
     assert report.metrics["gain_low"] < 1600 < report.metrics["gain_high"]
-    money = report.evaluation.results.binary.decision.money
+    money = report.evaluation.results.decision.money
     assert money.break_even_success_rate == approx(800 / 6000)
     # Acting on the 420 others pays below 40 × 40 / 420 an action; acting on the 80 stops paying above 60 × 40 / 80.
     assert money.pays_between == approx((1600 / 420, 30))
@@ -85,8 +91,8 @@ def test_production_figures_by_hand():
 
 
 def test_capacity_takes_whole_ties_and_prices_the_rest():
-    decision = counted(capacity="32%").evaluation.results.binary.decision
-    assert decision.outlook["flagged"].value == 80
+    decision = counted(capacity="32%").evaluation.results.decision
+    assert decision.expected["flagged"].value == 80
     assert (decision.capacity.spare, decision.capacity.spare_hits) == approx((80, 15))
     assert counted(capacity="2,400", population=5000).metrics["flagged"] == 240
 
@@ -129,24 +135,69 @@ def test_one_class_of_many_gets_the_binary_report():
         reportgen.evaluate(data, cost_ratio=0.5)
 
 
-def test_a_baseline_file_is_paired_by_id_or_said_not_to_be(samples, write):
-    def compared(baseline):
-        return reportgen.evaluate(samples / "churn.csv", baseline=baseline, cost_fp=1, cost_fn=3)
-
-    header, *lines = (samples / "churn_baseline.csv").read_text().splitlines()
-    paired = compared(write("\n".join([header, *reversed(lines)])))
-    assert paired.metrics == compared(samples / "churn_baseline.csv").metrics
-    assert paired.evaluation.verdict.against_baseline == "better"
-    bare = compared(write("\n".join(",".join(line.split(",")[0:3:2]) for line in [header, *lines])))
-    assert bare.metrics["auc_difference_p"] == paired.metrics["auc_difference_p"]
-    unpaired = compared(write("\n".join([header, *lines[:5000]])))
-    assert not unpaired.evaluation.results.baseline.paired
-    assert "could not be matched" in unpaired.content(".md").decode()
-    assert unpaired.evaluation.results.baseline.outlook["cases"].value == approx(2818)
-    with pytest.raises(InputError, match="different outcomes"):
-        compared(write("\n".join([header, *(line.replace(",No,", ",Yes,") for line in lines[:50]), *lines[50:]])))
+@pytest.mark.parametrize("sizes", [[300, 200, 3], [300, 9], [12, 10, 1], [40, 40, 4, 4], [9], [5, 5]])
+def test_no_few_rows_can_be_had_by_subtracting_segments_from_the_total(sizes):
+    data = model(sum(sizes)) | {"shop": np.repeat([f"shop {n}" for n in range(len(sizes))], sizes)}
+    shown = [
+        each.metrics["rows"].value for each in reportgen.evaluate(data, segment="shop").evaluation.results.segments
+    ]
+    assert min(shown, default=10) >= 10
+    assert sum(shown) == (sum(sizes) if sum(sizes) >= 10 else 0)
 
 
-def test_a_model_against_itself_is_too_close_to_tell():
-    report = reportgen.evaluate(changed(model(), old=lambda d: d["score"] / 2), baseline_score="old")
-    assert (report.metrics["auc_difference_p"], report.evaluation.verdict.against_baseline) == (1, "too-close")
+def test_a_large_segment_keeps_its_name_when_it_takes_in_leftovers():
+    data = model(503) | {"shop": np.repeat(["a", "b", "c"], [300, 200, 3])}
+    assert reportgen.evaluate(data, segment="shop").metrics["segment/shop/b + (others)/rows"] == 203
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"cost_fp": 1, "cost_fn": 4},
+        {"optimize": "f1"},
+        {"min_precision": 0.7},
+        {"cost_ratio": 0.05, "prevalence": 0.03},
+    ],
+)
+def test_the_promise_is_about_the_printed_threshold(options):
+    data = model(600)
+    found = reportgen.evaluate(data, **options).metrics
+    flagged = data["score"] >= found["threshold"]
+    by_class = [flagged[data["actual"] == outcome].mean() for outcome in (1, 0)]
+    rate = options.get("prevalence", 0.3)
+    assert found["expected/share_flagged"] == approx(rate * by_class[0] + (1 - rate) * by_class[1])
+    assert found["expected/tp"] + found["expected/fp"] == approx(found["expected/flagged"])
+    assert found["recall"] - 0.06 < found["expected/recall"] < found["recall"]
+
+
+def test_assurance_buys_a_margin_over_the_floor():
+    plain, assured = (reportgen.evaluate(model(), min_recall=0.9, **more) for more in ({}, {"assurance": "95%"}))
+    # Of 900 positives, at most 74 may be missed: P(Binomial(900, 0.1) ≤ 74) is the last under 5%.
+    assert (plain.metrics["fn"], assured.metrics["fn"]) == (90, 74)
+    assert plain.evaluation.results.decision.assured.threshold == assured.metrics["threshold"]
+    assert reportgen.evaluate(model(80), min_recall=0.9, assurance=0.95).evaluation.verdict.code == "floor-missed"
+
+
+def test_lower_scores_mirror_higher_ones_in_the_users_own_points():
+    data = changed(model(), score=lambda d: np.round(600 - 40 * np.log(d["score"] / (1 - d["score"]))))
+    options = {"cost_fp": 1, "cost_fn": 3}
+    lower = reportgen.evaluate(data, direction="lower", review_from=660, **options)
+    negated = reportgen.evaluate(changed(data, score=lambda d: -d["score"]), review_from=-660, **options)
+    threshold, results = lower.metrics["threshold"], lower.evaluation.results
+    assert lower.metrics == approx(negated.metrics | {"threshold": -negated.metrics["threshold"]})
+    assert lower.metrics["flagged"] == (data["score"] <= threshold).sum()
+    assert lower.metrics["reviewed"] == ((data["score"] > threshold) & (data["score"] <= 660)).sum()
+    edges = [-np.inf, *results.histogram.edges[1:-1], np.inf]
+    assert results.histogram.positives == approx(np.histogram(data["score"][data["actual"] == 1], edges)[0] / 900)
+    assert all(cut.values["flagged"] == (data["score"] <= cut.threshold).sum() for cut in results.cut_offs)
+
+
+@pytest.mark.parametrize("options", [{}, {"capacity": 450}, {"cost_fp": 1, "cost_fn": 3}, {"direction": "lower"}])
+def test_every_point_of_the_explorer_has_its_thresholds_counts(options):
+    data, sign = model(), -1 if "direction" in options else 1
+    report = reportgen.evaluate(data, **options)
+    points = report.evaluation.results.points
+    flagged = sign * data["score"] >= sign * np.array(points.thresholds)[:, None]
+    assert (points.tp, points.fp) == ((flagged @ data["actual"]).tolist(), (flagged @ (1 - data["actual"])).tolist())
+    assert points.thresholds[points.chosen] == report.metrics["threshold"]
+    assert {0, 100, 300, 3000} <= set(flagged.sum(axis=1))

@@ -1,57 +1,227 @@
+"""Each rule at its edges, on a healthy model whose figures are then set by hand."""
+
 import numpy as np
 import pytest
 from msgspec.structs import replace
 
 import reportgen
-from reportgen.evaluation.results import Drift, Estimate, Gap
-from reportgen.judging import findings as rules
-from tests.gallery import changed, model, report_of, stacked
-from tests.support import ROWS
+from reportgen.evaluation.decisions import Extrapolation
+from reportgen.evaluation.parts import Drift, FoldSpread, Gap
+from reportgen.judging.calibration import calibration_verdict
+from reportgen.judging.findings import findings_of
+from reportgen.judging.segments import is_miscalibrated, is_uneven, is_weak
+from reportgen.judging.skill import rows_needed
+from reportgen.stats.estimate import Estimate
+from tests.gallery import changed, many_classes, model, stacked
+from tests.judging.facts import HEALTHY, PRICED, altered
 
-HEALTHY = reportgen.evaluate(stacked("split", train=model(), test=model(seed=1))).evaluation
 STEP = 1e-6
 
 
-def codes(auc=None, **changes):
-    results = replace(HEALTHY.results, **changes)
-    if auc:
-        results = replace(results, test=replace(results.test, metrics=results.test.metrics | {"auc": Estimate(*auc)}))
-    return [(finding.code, finding.severity) for finding in rules.findings_of(results, HEALTHY.reading)]
+def codes(facts):
+    return [f"{finding.code} {finding.severity}" for finding in findings_of(facts)]
 
 
 @pytest.mark.parametrize(
     ("changes", "expected"),
     [
-        ({}, None),
-        ({"auc": (0.45, 0.4, 0.5 - STEP)}, ("worse-than-chance", "critical")),
-        ({"auc": (0.45, 0.4, 0.5)}, ("no-better-than-chance", "critical")),
-        ({"auc": (0.53, 0.51, 0.55 - STEP)}, ("no-better-than-chance", "critical")),
-        ({"auc": (0.53, 0.51, 0.55)}, None),
-        ({"auc": (0.6, 0.5, 0.7 - STEP)}, ("no-better-than-chance", "critical")),
-        ({"auc": (0.6, 0.5, 0.7)}, ("few-cases", "critical")),
-        ({"auc": (0.99, 0.97, 1)}, ("possible-leakage", "critical")),
-        ({"auc": (0.99, 0.97 - STEP, 1)}, None),
-        ({"auc": (0.999, 0.9, 1)}, ("possible-leakage", "critical")),
-        ({"rarer_cases": 30}, None),
-        ({"rarer_cases": 29}, ("few-cases", "caution")),
-        ({"rarer_cases": 19}, ("few-cases", "critical")),
-        ({"overfit": Estimate(0.1, 0.02, 0.2)}, None),
-        ({"overfit": Estimate(0.1, 0.02 + STEP, 0.2)}, ("overfit", "caution")),
-        ({"drift": Drift(0.1, 0.01)}, None),
-        ({"drift": Drift(0.1 + STEP, 0.01)}, ("drift", "caution")),
-        ({"drift": Drift(0.3, 0.3)}, None),
+        ({}, []),
+        ({"auc": (0.45, 0.4, 0.5 - STEP)}, ["worse-than-chance critical"]),
+        ({"auc": (0.45, 0.4, 0.5)}, ["no-better-than-chance critical"]),
+        ({"auc": (0.53, 0.51, 0.55 - STEP)}, ["no-better-than-chance critical"]),
+        ({"auc": (0.53, 0.51, 0.55)}, ["modest note"]),
+        ({"auc": (0.6, 0.5, 0.7 - STEP)}, ["no-better-than-chance critical"]),
+        ({"auc": (0.6, 0.5, 0.7)}, ["few-cases critical"]),
+        ({"auc": (0.6, 0.5 + STEP, 0.7)}, []),
+        ({"auc": (0.54,)}, ["no-better-than-chance critical"]),
+        ({"auc": (0.56,)}, ["modest note"]),
+        ({"auc": (0.99, 0.97, 1)}, ["possible-leakage caution"]),
+        ({"auc": (0.99, 0.97 - STEP, 1)}, []),
+        ({"auc": (0.99 - STEP, 0.98, 1)}, []),
+        ({"auc": (0.999, 0.9, 1), "rarer_cases": 30}, ["possible-leakage caution"]),
+        ({"auc": (0.999, 0.9, 1), "rarer_cases": 29}, ["few-cases caution"]),
+        ({"auc": (1, 0.99, 1), "rarer_cases": 499}, ["possible-leakage caution"]),
+        ({"auc": (1, 0.99, 1), "rarer_cases": 500}, ["possible-leakage critical"]),
+        (
+            {"auc": (1, 0.9, 1), "rarer_cases": 5, "distinct_scores": 2},
+            ["few-cases critical", "possible-leakage critical"],
+        ),
+        ({"auc": (1, 0.9, 1), "rarer_cases": 4, "distinct_scores": 2}, ["few-cases critical"]),
+        ({"distinct_scores": 1}, ["no-better-than-chance critical"]),
+        ({"rarer_cases": 30}, []),
+        ({"rarer_cases": 20}, ["few-cases caution"]),
+        ({"rarer_cases": 19}, ["few-cases critical"]),
+        ({"overfit": Estimate(0.1, 0.02, 0.2)}, []),
+        ({"overfit": Estimate(0.1, 0.02 + STEP, 0.2)}, ["overfit note"]),
+        ({"drift": Drift(0.1, 0.01)}, []),
+        ({"drift": Drift(0.1 + STEP, 0.01)}, ["drift note"]),
+        ({"drift": Drift(0.3, 0.3)}, []),
+        ({"outside_unit": 0.1}, ["odd-scores caution"]),
+        ({"outside_unit": 0.1 + STEP}, []),
+        ({"accuracy": (0.719,), "share_flagged": (0.2,)}, ["accuracy-misleads note"]),
+        ({"accuracy": (0.721,), "share_flagged": (0.2,)}, []),
+        ({"accuracy": (0.719,), "share_flagged": (0.2,), "rows": (500,)}, []),
+        ({"accuracy": (0.69,), "prevalence": (0.31,)}, []),
+        (
+            {"accuracy": (0.9,), "prevalence": (0.9,), "share_flagged": (0.99,), "rows": (500,)},
+            ["accuracy-misleads note"],
+        ),
+        ({"informedness": (0.2, 0.15, 0.25)}, ["poor-threshold note"]),
+        ({"informedness": (0.2, 0.15, 0.25), "rule": "given"}, ["poor-threshold caution"]),
+        ({"informedness": (0.2, 0.15, 0.25), "rule": "capacity"}, []),
+        ({"informedness": (0.2, -0.2, 0.6)}, []),
+        ({"informedness": (0.3, 0.25, 0.35)}, []),
+        ({"extrapolation": Extrapolation(1, 5000)}, ["extrapolated critical"]),
+        ({"floor_met": False}, ["floor-missed critical"]),
+        (
+            {"floor_met": True, "goal": {"recall": 0.9}, "promise": {"recall": (0.85, 0.8, 0.9 - STEP)}},
+            ["floor-missed caution"],
+        ),
+        ({"floor_met": True, "goal": {"recall": 0.9}, "promise": {"recall": (0.85, 0.8, 0.9)}}, []),
+        ({"skipped": {"no-score": 30}}, ["rows-skipped note"]),
+        ({"skipped": {"no-score": 20}, "unused_outcomes": 11}, ["rows-skipped caution"]),
+        ({"skipped": {"no-score": 5}, "rarer_cases": 49}, ["rows-skipped caution"]),
+        ({"skipped_elsewhere": 900}, ["rows-skipped note"]),
+        ({"shared_ids": 29}, ["possible-leakage caution"]),
+        ({"shared_ids": 30}, ["possible-leakage critical"]),
+        ({"repeated_ids": 29}, []),
+        ({"repeated_ids": 30}, ["repeated-ids caution"]),
+        ({"groups": 9}, ["few-groups caution"]),
+        ({"groups": 10}, []),
+        ({"remarks": ["groups-ignored"], "columns": {"group": ["user"]}}, ["groups-ignored caution"]),
+        ({"remarks": ["unused-weights", "one-against-rest"]}, ["unused-weights caution", "one-against-rest note"]),
+        ({"remarks": ["training-only"]}, ["training-only critical"]),
+        ({"invalid_predictions": {"score": 29, "other": 900}}, ["invalid-predictions note"]),
+        ({"invalid_predictions": {"score": 30}}, ["invalid-predictions caution"]),
     ],
 )
 def test_rules_at_their_edges(changes, expected):
-    assert codes(**changes) == ([expected] if expected else [])
+    assert codes(altered(HEALTHY, **changes)) == expected
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({}, []),
+        ({"promise": {"gain": (50, 0, 100)}}, ["gain-uncertain caution"]),
+        ({"promise": {"gain": (50, STEP, 100)}}, []),
+        ({"promise": {"gain": (0, -50, 50), "gain_over_everyone": (9, -1, 20)}}, []),
+        ({"promise": {"gain_over_everyone": (9, 0, 20)}}, ["thin-margin caution"]),
+        ({"promise": {"gain_over_everyone": (0, -9, 9)}}, []),
+        ({"pays_between": (1, 11.4)}, ["thin-margin caution"]),
+        ({"pays_between": (1, 11.6)}, []),
+        ({"break_even_success_rate": 0.88}, ["thin-margin caution"]),
+        ({"break_even_success_rate": 0.86}, []),
+        ({"largest_cases": 5, "largest_share": 0.3}, ["gain-concentrated caution"]),
+        ({"largest_cases": 5, "largest_share": 0.3 - STEP}, []),
+        ({"largest_cases": 5, "largest_share": 0.4, "recall": (0.04,)}, []),
+        ({"rule": "given", "promise": {"gain": (5000, 4000, 6000)}}, ["poor-threshold caution"]),
+        ({"rule": "given", "promise": {"gain": (14_000, 13_000, 15_000)}}, []),
+        ({"promise": {"gain": (5000, 4000, 6000)}}, []),
+    ],
+)
+def test_rules_on_money_at_their_edges(changes, expected):
+    assert [code for code in codes(altered(PRICED, **changes)) if not code.endswith("note")] == expected
+
+
+def test_a_capacity_is_poor_only_where_the_better_rule_would_fit():
+    costs = {"cost_fp": 10, "cost_fn": 30}
+    assert "poor-threshold" not in raised(reportgen.evaluate(model(), capacity=100, **costs))
+    assert "poor-threshold" not in raised(reportgen.evaluate(model(), capacity=2900, **costs))
+
+
+@pytest.mark.parametrize(
+    ("misplaced", "p_value", "changes", "verdict", "severity"),
+    [
+        (0.1, 0.029, {}, "rough", "note"),
+        (0.1, 0.029, {"ranked_by": "value"}, "rough", "caution"),
+        (0.25, 0.029, {}, "off", "caution"),
+        (0.25, 0.029, {"rule": "capacity"}, "off", "note"),
+        (0.1 - STEP, 0.0, {}, "sound", None),
+        (0.5, 0.03, {"rarer_cases": 100}, "sound", None),
+        (0.5, 0.03, {"rarer_cases": 99}, "unclear", None),
+        (0.5, None, {}, "unclear", None),
+    ],
+)
+def test_calibration_at_its_edges(misplaced, p_value, changes, verdict, severity):
+    found = replace(HEALTHY.results.calibration, misplaced=misplaced, p_value=p_value)
+    facts = altered(HEALTHY, calibration=found, **changes)
+    assert (calibration_verdict(facts), codes(facts)) == (verdict, [f"miscalibrated {severity}"] if severity else [])
+
+
+def test_scores_calibrated_to_the_production_rate_are_not_miscalibrated():
+    data = model(3000, 0.5)
+    for_production = changed(data, score=lambda d: d["score"] / (d["score"] + 19 * (1 - d["score"])))
+    verdicts = [
+        reportgen.evaluate(each, prevalence=rate, capacity="20%").evaluation.verdict.calibration
+        for each, rate in [(for_production, 0.05), (for_production, 0.3), (data, 0.05), (data, 0.48)]
+    ]
+    assert verdicts == ["production", "off", "shifted", "sound"]
+
+
+@pytest.mark.parametrize(("mean", "cause"), [(None, "folds"), (0.5, "folds"), (0.3, "direction")])
+def test_pooled_folds_are_blamed_before_the_direction(mean, cause):
+    facts = altered(HEALTHY, auc=(0.3, 0.2, 0.4), folds=FoldSpread("auc", [], mean, None))
+    assert findings_of(facts)[0].evidence["cause"] == cause
+
+
+def test_how_many_rows_would_be_enough():
+    assert rows_needed(HEALTHY) is None
+    assert rows_needed(altered(HEALTHY, rarer_cases=45)) == 6700
+    assert rows_needed(altered(HEALTHY, auc=(0.8, 0.7, 0.899))) == 12_000
 
 
 def test_a_segment_gap_must_be_both_large_and_sure():
-    assert rules.is_weak(Gap("auc", 0.7, 0.751, 0.02))
-    assert not rules.is_weak(Gap("auc", 0.7, 0.749, 0.0))
-    assert not rules.is_weak(Gap("auc", 0.5, 0.9, 0.04))
-    assert rules.is_uneven(Gap("fpr", 0.3, 0.199, 0.02))
-    assert not rules.is_uneven(Gap("fpr", 0.3, 0.201, 0.0))
+    assert is_weak(Gap("auc", 0.7, 0.751, 0.029)) and is_weak(Gap("accuracy", 0.7, 0.751, 0.029))
+    assert not any(
+        is_weak(Gap(*gap)) for gap in [("auc", 0.7, 0.749, 0), ("auc", 0.5, 0.9, 0.03), ("recall", 0.1, 0.9, 0)]
+    )
+    assert is_uneven(Gap("fpr", 0.3, 0.199, 0.029)) and is_uneven(Gap("recall", 0.199, 0.3, 0.029))
+    assert not any(
+        is_uneven(Gap(*gap)) for gap in [("fpr", 0.3, 0.201, 0), ("fpr", 0.9, 0.1, 0.03), ("auc", 0.1, 0.9, 0)]
+    )
+    assert is_miscalibrated(Gap("prevalence", 0.116, 0.1, 0.029)) and is_miscalibrated(
+        Gap("prevalence", 0.884, 0.9, 0.029)
+    )
+    assert not any(is_miscalibrated(Gap("prevalence", *gap)) for gap in [(0.114, 0.1, 0), (0.5, 0.1, 0.03)])
+
+
+@pytest.mark.parametrize(
+    ("column", "options", "severity"),
+    [
+        ("shop", {}, "note"),
+        ("shop", {"protected": "shop"}, "caution"),
+        ("ageBand", {}, "caution"),
+        ("account_age", {}, "note"),
+    ],
+)
+def test_the_true_model_treats_segments_unevenly_which_matters_only_where_they_are_protected(column, options, severity):
+    data = stacked(column, a=model(rate=0.1), b=model(rate=0.5, seed=1))
+    (finding,) = reportgen.evaluate(data, segment=column, **options).findings
+    assert (finding.code, finding.severity, finding.evidence["value"]) == ("uneven-segments", severity, "a")
+
+
+def test_a_segment_is_miscalibrated_only_beyond_what_all_share():
+    data = stacked("shop", a=model(), b=model(seed=1), c=model(seed=2))
+    factor = np.where(data["shop"] == "b", 2.5, 1)
+
+    def with_odds(times):
+        return raised(
+            reportgen.evaluate(
+                changed(data, score=lambda d: d["score"] / (d["score"] + (1 - d["score"]) / times)), segment="shop"
+            )
+        )
+
+    evidence = with_odds(factor)["miscalibrated-segment"].evidence
+    assert (evidence["values"], evidence["own"]) == (["b"], 0.3) and evidence["others"] > 0.4
+    assert "miscalibrated-segment" not in with_odds(2.5)
+
+
+def test_a_rule_on_a_few_heavy_negatives_is_extrapolated():
+    data, production = model(1000, 0.5, 2), {"prevalence": 0.002, "population": 1_000_000}
+    assert raised(reportgen.evaluate(data, capacity=1000, **production))["extrapolated"].evidence["stands_for"] == 1996
+    assert "extrapolated" not in raised(reportgen.evaluate(data, capacity="20%", **production))
+    assert "extrapolated" not in raised(reportgen.evaluate(data, capacity=10_000, population=1_000_000))
 
 
 def raised(report):
@@ -59,10 +229,17 @@ def raised(report):
 
 
 def test_findings_name_their_evidence():
-    assert raised(report_of("segments"))["weak-segment"].evidence["values"] == ["west"]
-    assert raised(report_of("10 classes"))["weak-class"].evidence["classes"] == ["kind 0", "kind 1", "kind 2"]
-    assert {"poor-threshold", "accuracy-misleads"} <= set(raised(report_of("1 in 10,000")))
+    segmented = stacked("region", north=model(), south=model(seed=1), west=model(separation=0.4, seed=2))
+    assert raised(reportgen.evaluate(segmented, segment="region"))["weak-segment"].evidence["values"] == ["west"]
+    assert raised(reportgen.evaluate(many_classes(10, 4000)))["weak-class"].evidence["classes"] == [
+        "kind 0",
+        "kind 1",
+        "kind 2",
+    ]
+    assert raised(reportgen.evaluate(many_classes(4, 100)))["few-cases"].evidence["kind"] == "classes"
     assert "one-sided-goal" in raised(reportgen.evaluate(model(), optimize="precision"))
+    assert "one-sided-goal" in raised(reportgen.evaluate(model(rate=0.02, separation=0.8), optimize="accuracy"))
+    assert "one-sided-goal" not in raised(reportgen.evaluate(model(), optimize="recall,precision"))
 
 
 def test_shared_ids_are_a_sign_of_leakage_but_row_numbers_are_not():
@@ -79,23 +256,13 @@ def test_row_numbers_with_the_same_outcomes_are_the_same_cases():
 
 def test_a_training_file_equal_to_the_tested_one_is_named(samples):
     report = reportgen.evaluate(samples / "loans.csv", train=samples / "loans.csv")
-    assert "the same as the tested one" in report.verdict
+    assert (raised(report)["possible-leakage"].evidence, report.action) == ({"sign": "same-file"}, "check")
 
 
 def test_repeated_ids_and_codes_among_the_scores_are_named():
     data = changed(model(100), score=lambda d: np.where(np.arange(100) < 2, -1, d["score"])) | {"id": [*range(50)] * 2}
-    found = raised(reportgen.evaluate(data))
+    found = raised(reportgen.evaluate(data, group="none"))
     assert (found["repeated-ids"].evidence, found["odd-scores"].evidence) == ({"rows": 50}, {"share": 0.02})
-
-
-def test_a_target_says_when_page_one_shows_another_figure():
-    summary = reportgen.evaluate(model(), prevalence=0.02, require="precision>=0.6").content(".md").decode()
-    assert "as counted in the test data" in summary and "production/precision, which is 0.1" in summary
-
-
-def test_spare_capacity_is_blamed_on_ties_only_where_there_are_some():
-    assert b"share one score" in report_of("five scores").content(".md")
-    assert b"share one score" not in reportgen.evaluate(model(300), capacity=100, population=20_000).content(".md")
 
 
 def test_the_files_own_predictions_are_held_against_the_threshold():
@@ -103,39 +270,3 @@ def test_the_files_own_predictions_are_held_against_the_threshold():
     between = int(((data["score"] >= 0.3) & (data["score"] < 0.5)).sum())
     assert raised(reportgen.evaluate(data))["predictions-disagree"].evidence == {"rows": between}
     assert "predictions-disagree" not in raised(reportgen.evaluate(data, threshold=0.3))
-
-
-def test_training_rows_alone_get_no_recommendation():
-    assert reportgen.evaluate(model() | {"split": np.full(3000, "train")}).evaluation.verdict.code == "training-only"
-
-
-@pytest.mark.parametrize(
-    ("options", "purpose", "watch"),
-    [
-        ({}, "alert", ["recall", "precision"]),
-        ({"capacity": "10%"}, "rank", ["recall", "precision", "auc"]),
-        ({"optimize": "mcc"}, "overall", ["balanced_accuracy", "mcc"]),
-        ({"cost_fp": 3, "cost_fn": 2}, "alert", ["gain", "precision", "recall"]),
-        ({"purpose": "rank"}, "rank", ["recall", "precision", "auc"]),
-    ],
-)
-def test_purpose_and_advice_follow_the_options(options, purpose, watch):
-    evaluation = reportgen.evaluate(model(), **options).evaluation
-    assert (evaluation.verdict.purpose, evaluation.advice.watch) == (purpose, watch)
-
-
-@pytest.mark.parametrize(
-    ("target", "met"),
-    [
-        ("auc>=0.8", True),
-        ("AUC > 0.8", False),
-        ("auc>=80%", True),
-        ("sensitivity_low<0.5", True),
-        ("gain>0", False),
-        ("train/auc>0", False),
-        ("tp==2", True),
-    ],
-)
-def test_gates(target, met):
-    actual, score = zip(*ROWS, strict=True)
-    assert reportgen.evaluate(y_true=actual, y_score=score, require=target).passed is met

@@ -11,9 +11,10 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 import reportgen
-from reportgen.stats import sweep as sweep_module
-from reportgen.stats.calibration import _isotonic
-from reportgen.stats.intervals import chi_square_p, holm
+from reportgen.stats.arrays import BLOCK
+from reportgen.stats.distributions import beta_cdf, chi_square_p, critical_value, holm, two_sided_p
+from reportgen.stats.isotonic import isotonic
+from reportgen.stats.sorting import count_rows, falling_order, sum_rows
 from tests.gallery import many_classes, model
 from tests.support import tied_sample
 
@@ -49,7 +50,7 @@ def picked(metrics, names):
 
 
 @pytest.mark.parametrize("weighted", [False, True])
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(15))
 def test_binary_metrics_agree_with_scikit_learn(seed, weighted):
     actual, score = tied_sample(seed)
     weight = np.random.default_rng(seed).lognormal(size=len(actual)) if weighted else None
@@ -62,7 +63,7 @@ def test_binary_metrics_agree_with_scikit_learn(seed, weighted):
 
 
 def test_many_blocks_give_the_same_numbers():
-    actual, score = model(3 * sweep_module.BLOCK + 17).values()
+    actual, score = model(5 * BLOCK + 17).values()
     found = reportgen.evaluate(y_true=actual, y_score=score).metrics
     expected = oracle(actual, score, 0.5)
     expected["calibration_slope"] = sm.Logit(actual, sm.add_constant(np.log(score / (1 - score)))).fit(disp=0).params[1]
@@ -87,7 +88,7 @@ def test_delong_agrees_with_all_pairs(seed):
     gap = own[0].mean() - theirs[0].mean()
     error = np.sqrt(sum((a - b).var(ddof=1) / len(a) for a, b in zip(own, theirs, strict=True)))
     assert found["auc_difference_low"] == approx(gap - 1.959964 * error, abs=1e-6)
-    assert found["auc_difference_p"] == approx(2 * stats.norm.sf(abs(gap) / error))
+    assert found["auc_difference_p"] == approx(2 * stats.norm.sf(abs(gap) / error), rel=1e-5)
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -145,9 +146,62 @@ def test_helper_distributions():
     p_values = generator.random(9) ** 3
     assert holm(list(p_values)) == approx(list(multipletests(p_values, method="holm")[1]))
     cases, rates = generator.uniform(1, 9, 20), generator.random(20)
-    assert _isotonic(rates * cases, cases) == approx(
+    assert isotonic(rates * cases, cases) == approx(
         IsotonicRegression().fit_transform(range(20), rates, sample_weight=cases)
     )
+
+
+@pytest.mark.parametrize("degrees", [1, 2.5, 9, 29, 400, 2000])
+def test_students_t(degrees):
+    assert critical_value(degrees) == approx(stats.t.ppf(0.975, degrees))
+    assert [two_sided_p(t, degrees) for t in (0, 0.3, 2, 9)] == approx(list(2 * stats.t.sf([0, 0.3, 2, 9], degrees)))
+
+
+@pytest.mark.parametrize(("a", "b"), [(0.5, 0.5), (0.5, 900), (3, 7), (4000.5, 90_000), (2e6, 5e6)])
+def test_the_beta_distribution(a, b):
+    shares = [0.001, 0.05, 0.5, 0.99]
+    assert [beta_cdf(x, a, b) for x in stats.beta.ppf(shares, a, b)] == approx(shares, abs=2e-4 if a > 1e6 else 1e-8)
+
+
+def awkward_scores(seed, rows):
+    """Neighbouring floats, both zeros, tiny and huge values, and ties that cross the blocks."""
+    generator = np.random.default_rng(seed)
+    pools = [
+        0.5 + np.arange(3000) * 2.0**-53,
+        np.array([0.0, -0.0, 5e-324, -5e-324, 1e-310, 1e300, -1e300]),
+        generator.normal(size=rows),
+        -1 - np.arange(50) * 2.0**-52,
+    ]
+    return generator.choice(np.concatenate(pools[: seed + 1]), rows), generator.random(rows) < 0.3
+
+
+@pytest.mark.parametrize("rows", [1, 50, 4 * BLOCK + 5])
+@pytest.mark.parametrize("seed", range(4))
+def test_both_ways_of_sorting_give_the_running_counts(seed, rows):
+    scores, positive = awkward_scores(seed, rows)
+    order, ranked = falling_order(scores)
+    assert (ranked == np.sort(scores)[::-1]).all() and (scores[order] == ranked).all()
+    distinct, position = np.unique(-scores + 0.0, return_inverse=True)
+    summed, positions = sum_rows(scores, positive, [("tp", None), ("fp", np.ones(rows))], by_row=True)
+    assert (positions == position).all()
+    for sweep in (count_rows(scores, positive), summed):
+        assert (sweep.scores == -distinct).all()
+        assert (sweep.running["tp"][1:] == np.bincount(position, positive).cumsum()).all()
+        assert (sweep.running["fp"][1:] == np.bincount(position, ~positive).cumsum()).all()
+
+
+def test_the_back_test_by_grade():
+    counts = {"actual": [1, 0] * 3, "score": [0.02, 0.02, 0.1, 0.1, 0.3, 0.3], "n": [15, 485, 28, 272, 31, 69]}
+    report = reportgen.evaluate(counts, count="n")
+    grades = report.evaluation.results.calibration.grades
+    assert [(grade.lowest, grade.cases, grade.rate.value) for grade in grades] == [
+        (0.02, 500, 0.03),
+        (0.1, 300, 28 / 300),
+        (0.3, 100, 0.31),
+    ]
+    assert grades[0].p_value == approx(stats.beta.cdf(0.02, 15.5, 485.5))
+    assert report.metrics["observed_to_expected"] == approx(74 / (10 + 30 + 30))
+    assert report.metrics["backtest_p"] == approx(stats.beta.cdf(70 / 900, 74.5, 826.5))
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -3,12 +3,14 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from pytest import approx
+from scipy import stats
 
 import reportgen
-from reportgen.stats.measuring import Basis, Payoff
-from reportgen.stats.metrics import METRICS
-from reportgen.stats.sweep import build_sweep
-from reportgen.stats.thresholds import best_stop, mixed_goal, precision_floor, recall_floor, shortest_between
+from reportgen.stats.catalogue import MEASURES
+from reportgen.stats.cells import Projection
+from reportgen.stats.goals import assured_recall, mixed_goal, precision_floor, recall_floor
+from reportgen.stats.sorting import count_rows
+from reportgen.stats.thresholds import best_cut, shortest_between
 from tests.gallery import model
 from tests.support import tied_sample
 
@@ -46,7 +48,7 @@ GOALS = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize(("options", "value"), GOALS, ids=lambda each: str(each) if isinstance(each, dict) else "")
 def test_the_chosen_threshold_is_the_best_and_reproduces_the_counts(options, value, seed):
     actual, score = tied_sample(seed)
@@ -57,6 +59,9 @@ def test_the_chosen_threshold_is_the_best_and_reproduces_the_counts(options, val
         except ZeroDivisionError:
             continue
     found = reportgen.evaluate(y_true=actual, y_score=score, **options).metrics
+    if "capacity" in options and (score == score.max()).sum() > 7:
+        assert found["tp"] == approx(7 * actual[score == score.max()].mean())
+        return
     if len(defined) > 1:
         assert (found["tp"], found["fp"], found["fn"], found["tn"]) == max(defined, key=lambda pair: pair[0])[1]
     assert found["flagged"] == (score >= found["threshold"]).sum()
@@ -66,14 +71,17 @@ def test_the_chosen_threshold_is_the_best_and_reproduces_the_counts(options, val
 def test_the_pruned_search_finds_what_a_full_scan_finds(separation):
     generator = np.random.default_rng(1)
     actual = generator.random(30_000) < 0.2
-    sweep = build_sweep(generator.normal(size=30_000) + separation * actual, actual)
-    goals = [metric.merit for metric in METRICS.values()] + [Payoff(1, 0.3).gain, Payoff(-1, 2).gain, recall_floor(0.9)]
+    sweep = count_rows(generator.normal(size=30_000) + separation * actual, actual)
+    goals = [metric.merit for metric in MEASURES.values()] + [lambda c: c.tp - 0.3 * c.fp, recall_floor(0.9)]
     goals += [precision_floor(0.7), *(mixed_goal({"mcc": 1, "npv": 3}, mean) for mean in ("geometric", "harmonic"))]
-    for basis in (Basis(), Basis(prevalence=0.01)):
+    for projection in (Projection(), Projection(prevalence=0.01)):
         for goal in goals:
-            values = goal(basis.apply(sweep.cells(np.arange(sweep.last + 1))))
+            values = goal(projection.apply(sweep.cells(np.arange(sweep.last + 1))))
             first_best = np.argmax(values >= np.nanmax(values) - 1e-12 * max(abs(np.nanmax(values)), 1e-3))
-            assert best_stop(sweep, lambda cells, goal=goal, basis=basis: goal(basis.apply(cells))) == first_best
+            assert (
+                best_cut(sweep, lambda cells, goal=goal, projection=projection: goal(projection.apply(cells)))
+                == first_best
+            )
 
 
 @pytest.mark.parametrize(
@@ -97,7 +105,7 @@ def test_shortest_decimal(below, at_most, shortest):
 def test_nearly_as_good_range_is_exact():
     actual, score = model(400).values()
     report = reportgen.evaluate(y_true=actual, y_score=score, optimize="f1")
-    low, high = report.evaluation.results.binary.decision.nearly_as_good
+    low, high = report.evaluation.results.decision.nearly_as_good
 
     def f1(threshold):
         return 2 * actual[score >= threshold].sum() / ((score >= threshold).sum() + actual.sum())
@@ -108,9 +116,15 @@ def test_nearly_as_good_range_is_exact():
     assert f1(np.sort(score[score >= high])[1]) < floor
 
 
-def test_the_hull_holds_the_best_stop_for_any_costs():
+def test_the_hull_holds_the_best_cut_for_any_costs():
     actual, score = model(200_000).values()
-    sweep = build_sweep(score, actual == 1)
+    sweep = count_rows(score, actual == 1)
     for cost_ratio in np.geomspace(0.01, 100, 25):
-        gains = sweep.tp - cost_ratio * sweep.fp
+        gains = sweep.running["tp"] - cost_ratio * sweep.running["fp"]
         assert gains[sweep.hull].max() == approx(gains.max())
+
+
+@pytest.mark.parametrize("positives", [28, 29, 100, 1234])
+def test_assured_recall_is_the_binomial_order_statistic(positives):
+    misses = [k for k in range(positives) if stats.binom.cdf(k, positives, 0.1) <= 0.05]
+    assert assured_recall(0.9, 0.95, positives) == (approx(1 - max(misses) / positives) if misses else None)

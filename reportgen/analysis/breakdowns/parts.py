@@ -40,9 +40,14 @@ class TwoClassParts(NamedTuple):
         part, has_scores = self.ranking.part(members), self.ranking.rows.score is not None
         selection = part.flagging(self.flags[members])
         scored = score_metrics(part, has_scores=has_scores, probabilities=self.probabilities, wanted=IN_BREAKDOWNS)
-        metrics = {"rows": Estimate(part.rows.size)} | scored | measured(part, selection, ranged=("gain",))
-        if part.payoff and self.factors != (1, 1):
-            projected = measured(part, selection, self._projection(part), ranged=("gain",))
+        is_projected = part.payoff is not None and self.factors != (1, 1)
+        metrics = (
+            {"rows": Estimate(part.rows.size)}
+            | scored
+            | measured(part, selection, ranged=() if is_projected else MONEY)
+        )
+        if is_projected:
+            projected = measured(part, selection, self._projection(part))
             metrics |= {name: projected[name] for name in MONEY if name in projected}
         auc = part.scores.auc if has_scores and part.sweep.has_both_classes else None
         chances = (part.scores.pooled.block(), part.scores.residual_inflation) if self.probabilities else None

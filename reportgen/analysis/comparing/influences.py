@@ -10,14 +10,13 @@ from reportgen.analysis.breakdowns.parts import ClassMatrix
 from reportgen.analysis.comparing.differences import Figure
 from reportgen.analysis.deciding.decision import Choice
 from reportgen.analysis.deciding.tuning import Tuning
-from reportgen.analysis.figures import centred, money_influence
+from reportgen.analysis.figures import money_influence
 from reportgen.analysis.ranking import Ranking
-from reportgen.reading.predictions import Rows
 from reportgen.stats import formulas
-from reportgen.stats.arrays import Floats, Integers, ratio
+from reportgen.stats.arrays import Booleans, Floats, Integers, ratio
 from reportgen.stats.capture import DECILES, Factors, cuts_within, filled_to, workload
 from reportgen.stats.catalogue import COMPARED, METRICS
-from reportgen.stats.cells import AS_COUNTED, Projection
+from reportgen.stats.cells import AS_COUNTED, Cells, Projection
 from reportgen.stats.class_measuring import class_gradient
 from reportgen.stats.estimate import Estimate, Metrics
 from reportgen.stats.formulas import Formula
@@ -29,7 +28,7 @@ WINDOW_SHARE, WINDOW_ROWS = 0.15, 15
 
 
 def _looked_up(table: Floats, kinds: Integers) -> Floats:
-    return np.asarray(table.astype(np.float32)[kinds])
+    return np.asarray(table.astype(np.float32).take(kinds))
 
 
 def _no_influence() -> Floats:
@@ -47,7 +46,7 @@ def _slope(sweep: Sweep, formula: Formula, flagged: float, projection: Projectio
 
 def ranking_figures(ranking: Ranking, metrics: Metrics, wanted: Collection[str]) -> dict[str, Figure]:
     """The AUC, and capture by tenth."""
-    figures = {name: Figure(metrics[name], _no_influence) for name in wanted if METRICS[name].of_ranking}
+    figures = {name: Figure(metrics["auc"], _no_influence) for name in wanted if METRICS[name].of_ranking}
     if metrics["auc"].value is None:
         return figures
     if "auc" in figures:
@@ -103,7 +102,9 @@ def decision_figures(tuning: Tuning, choice: Choice, metrics: Metrics, wanted: C
             by_cell += formulas.gradient(lambda each: formula(projection.sized(cells.total).apply(each)), cells)
         optimism = None if selection.optimism is None else float(formula(counted)) - estimate.value
         return Figure(
-            estimate, partial(_by_cell, np.nan_to_num(by_cell), test.rows, flags, projection, amounts), optimism
+            estimate,
+            partial(_by_row, _centred(by_cell, cells, projection), test.rows.outcome, flags, amounts),
+            optimism,
         )
 
     figures = {
@@ -117,12 +118,21 @@ def decision_figures(tuning: Tuning, choice: Choice, metrics: Metrics, wanted: C
     return figures
 
 
-def _by_cell(
-    table: Floats, rows: Rows, flags: Any, projection: Projection, more: Callable[[], Floats] | None
-) -> Floats:
-    tp, fp, fn, tn = table.astype(np.float32)
-    influence = np.where(rows.outcome, tp - fn, fp - tn) * flags + np.where(rows.outcome, fn, tn)
-    return centred(influence, rows, projection) + (more() if more else 0)
+def _centred(by_cell: Floats, cells: Cells, projection: Projection) -> Floats:
+    """Less the mean; with a given prevalence, less each class's mean."""
+    sums = np.nan_to_num(by_cell) * cells.counts
+    if projection.prevalence is None:
+        return np.asarray(np.nan_to_num(by_cell) - sums.sum() / cells.total)
+    return np.asarray(np.nan_to_num(by_cell) - np.tile((sums[:2] + sums[2:]) / [cells.positives, cells.negatives], 2))
+
+
+def _by_row(by_cell: Floats, outcome: Booleans, flags: Any, more: Callable[[], Floats] | None) -> Floats:
+    if flags.dtype == bool:
+        influence = _looked_up(by_cell, ~flags * np.int8(2) + ~outcome)
+    else:
+        tp, fp, fn, tn = by_cell
+        influence = flags * np.where(outcome, tp, fp) + (1 - flags) * np.where(outcome, fn, tn)
+    return influence + more() if more else influence
 
 
 def class_figures(matrix: ClassMatrix, metrics: Metrics, wanted: Collection[str]) -> dict[str, Figure]:

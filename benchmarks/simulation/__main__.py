@@ -1,0 +1,118 @@
+"""Prints the tables of docs/methods.md: python -m benchmarks.simulation [--runs N] [PART...]"""
+
+import argparse
+from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
+
+import numpy as np
+
+from benchmarks.simulation import alarms, comparisons, coverage
+from benchmarks.simulation.worlds import CLASS_GRID, GRID
+
+TREES = ("forest", "boosting", "logistic")
+
+
+def table(header, rows):
+    print(f"\n| {' | '.join(header)} |\n|---|{'--:|' * (len(header) - 1)}")
+    for row in rows:
+        print(f"| {' | '.join(row)} |", flush=True)
+
+
+def results(jobs):
+    return {name: job.result() for name, job in jobs.items()}
+
+
+def intervals(pool, runs):
+    jobs = {name: pool.submit(coverage.world_coverage, world, runs) for name, world in GRID.items()}
+    jobs |= {kind: pool.submit(coverage.tree_coverage, kind, runs) for kind in TREES[:2]}
+    jobs |= {name: pool.submit(coverage.class_coverage, case, runs) for name, case in CLASS_GRID.items()}
+    by_interval, biases = defaultdict(dict), {}
+    for world, (shares, bias) in results(jobs).items():
+        biases |= {world: bias} if bias else {}
+        for name, share in shares.items():
+            by_interval[name][world] = share
+    rows = []
+    for name, shares in by_interval.items():
+        worst = min(shares, key=shares.get)
+        rows.append([name, f"{np.mean(list(shares.values())):.1%}", f"{shares[worst]:.1%}", worst])
+    table(["Interval", "Mean coverage", "Lowest", "Where"], rows)
+    names = list(biases["small"])
+    table(
+        ["Data", *names],
+        (
+            [world, *(f"{bias[name]:+.3f}" for name in names)]
+            for world, bias in biases.items()
+            if len(bias) == len(names)
+        ),
+    )
+
+
+def floors(pool, runs):
+    names = ("balanced", "large", "weighted", "200 groups")
+    missed = results({name: pool.submit(coverage.floor_misses, GRID[name], runs) for name in names})
+    table(
+        ["Data", *missed["large"]],
+        ([name, *(f"{share:.1%}" for share in shares.values())] for name, shares in missed.items()),
+    )
+
+
+def findings(pool, runs):
+    jobs = {
+        name: pool.submit(alarms.healthy_rates, world, runs // 2) for name, world in GRID.items() if not world.amounts
+    }
+    jobs |= {kind: pool.submit(alarms.tree_rates, kind, runs // 2) for kind in TREES}
+    jobs |= {"differing event rates": pool.submit(alarms.differing_rates, runs // 2)}
+    jobs |= {"wobbling months": pool.submit(alarms.wobbling_months, runs // 2)}
+    found = {
+        (code, rows): pool.submit(alarms.detection, code, rows, runs // 10)
+        for code in alarms.FAULTS
+        for rows in alarms.FAULT_SIZES
+    }
+    rates = results(jobs)
+    table(
+        ["Healthy model", "Any caution on page one"],
+        ([name, f"{each[alarms.ANY]:.1%}"] for name, each in rates.items()),
+    )
+    rows = []
+    for code, (fault, _) in alarms.FAULTS.items():
+        # Real models do differ on their training rows, and are not exactly calibrated. Those findings are notes.
+        counted = {
+            name: each.get(code, 0)
+            for name, each in rates.items()
+            if name in GRID or code not in alarms.TRUE_OF_HEALTHY
+        }
+        worst = max(counted, key=counted.get)
+        detected = (f"{found[code, size].result():.0%}" for size in alarms.FAULT_SIZES)
+        rows.append(
+            [f"`{code}`", f"{counted[worst]:.1%}" + (f" ({worst})" if counted[worst] else ""), fault, *detected]
+        )
+    table(
+        ["Finding", "Most false alarms", "Planted fault", *(f"Found at {size:,} rows" for size in alarms.FAULT_SIZES)],
+        rows,
+    )
+
+
+def winners(pool, runs):
+    jobs = {
+        f"{name}; {criterion}": pool.submit(comparisons.false_winners, world, settings, runs // 4)
+        for name, world in comparisons.WORLDS.items()
+        for criterion, settings in comparisons.CRITERIA.items()
+    }
+    shares = results(jobs)
+    table(
+        ["Data; judged on", *next(iter(shares.values()))],
+        ([name, *(f"{share:.1%}" for share in each.values())] for name, each in shares.items()),
+    )
+
+
+PARTS = {part.__name__: part for part in (intervals, floors, findings, winners)}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
+    parser.add_argument("--runs", type=int, default=1000)
+    parser.add_argument("--workers", type=int)
+    options = parser.parse_args()
+    with ProcessPoolExecutor(options.workers) as pool:
+        for name in options.parts or PARTS:
+            PARTS[name](pool, options.runs)

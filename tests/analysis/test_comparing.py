@@ -1,0 +1,164 @@
+"""Several models, and the model in use."""
+
+import numpy as np
+import pytest
+from pytest import approx
+from sklearn import metrics as sk
+
+import reportgen
+from reportgen import InputError
+from tests.gallery import many_classes, model
+
+COSTS = {"cost_fp": 10, "cost_fn": 50}
+
+
+def blurred(score, amount, seed):
+    logit = np.log(score / (1 - score)) + np.random.default_rng(seed).normal(0, amount, len(score))
+    return 1 / (1 + np.exp(-logit))
+
+
+DATA = model(1000)
+DATA |= {"twin": blurred(DATA["score"], 0.15, 1), "old": blurred(DATA["score"], 1.5, 2)}
+ACTUAL = DATA["actual"]
+
+
+def test_the_league_names_the_best_and_those_that_cannot_be_told_from_it():
+    report = reportgen.evaluate(DATA, score=["old", "twin", "score"])
+    aucs = {name: sk.roc_auc_score(ACTUAL, DATA[name]) for name in ("score", "twin", "old")}
+    standings = report.evaluation.league.standings
+    assert [(each.name, each.tied) for each in standings] == [
+        (name, name != "old") for name in sorted(aucs, key=aucs.get, reverse=True)
+    ]
+    assert {name: report.metrics[f"model/{name}/auc"] for name in aucs} == approx(aucs)
+    assert report.metrics["auc"] == approx(max(aucs.values()))
+    pair = reportgen.evaluate(DATA, score=standings[0].name, baseline_score="old").metrics
+    assert standings[-1].behind.value == approx(pair["auc_difference"])
+    assert pair["auc_difference_low"] - 0.01 < standings[-1].behind.low <= pair["auc_difference_low"] + 1e-9
+
+
+def test_the_winner_among_equals_is_said_to_be_flattered():
+    equals = {f"m{seed}": blurred(model(300)["score"], 1.5, seed) for seed in range(8)}
+    league = reportgen.evaluate(y_true=model(300)["actual"], y_score=equals).evaluation.league
+    assert sum(each.tied for each in league.standings) > 1
+    assert 0.01 < league.flattery < 0.04
+
+
+def test_models_are_judged_on_what_the_decision_is_for():
+    """One model finds a fifth of the positives for sure and nothing else; the other is middling throughout."""
+    data = model(3000, separation=0.9)
+    generator = np.random.default_rng(3)
+    data["sharp"] = np.where(
+        (data["actual"] == 1) & (generator.random(3000) < 0.2), 0.99, generator.uniform(0.1, 0.4, 3000)
+    )
+    for options, criterion, action in [
+        ({}, "auc", "keep"),
+        ({"capacity": 150}, "tp", "switch"),
+        ({"cost_fp": 50, "cost_fn": 10}, "gain", "switch"),
+    ]:
+        report = reportgen.evaluate(data, score="sharp", baseline_score="score", **options)
+        assert (report.evaluation.comparison.judged_on, report.action) == (criterion, action)
+        league = reportgen.evaluate(data, score=["score", "sharp"], **options).evaluation.league
+        assert league.standings[0].name == ("sharp" if action == "switch" else "score")
+
+
+def test_the_difference_in_gain_is_paired_case_by_case():
+    found = reportgen.evaluate(
+        DATA, score="score", baseline_score="old", threshold=0.2, baseline_threshold=0.6, **COSTS
+    ).metrics
+    gaps = np.where(ACTUAL, 50, -10) * ((DATA["score"] >= 0.2) * 1 - (DATA["old"] >= 0.6))
+    assert gaps.sum() > 0
+    assert (found["gain_difference"], found["baseline/threshold"]) == (approx(gaps.sum()), 0.6)
+    assert found["gain_difference_low"] == approx(gaps.sum() - 1.959964 * gaps.std() * 1000**0.5, rel=1e-4)
+
+
+FIGURES = {
+    "recall": lambda actual, score: sk.recall_score(actual, score >= 0.5),
+    "precision": lambda actual, score: sk.precision_score(actual, score >= 0.5),
+    "accuracy": lambda actual, score: np.mean(actual == (score >= 0.5)),
+    "net_benefit": lambda actual, score: np.mean((2 * actual - 1) * (score >= 0.5)),
+    "capture_at_30": lambda actual, score: actual[np.argsort(-score)[:300]].sum() / actual.sum(),
+}
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_each_difference_has_the_interval_of_a_paired_bootstrap(name):
+    def gap(rows):
+        return FIGURES[name](ACTUAL[rows], DATA["score"][rows]) - FIGURES[name](ACTUAL[rows], DATA["old"][rows])
+
+    found = reportgen.evaluate(DATA, score="score", baseline_score="old").metrics
+    error = np.std([gap(rows) for rows in np.random.default_rng(0).integers(1000, size=(200, 1000))])
+    assert found[f"{name}_difference"] == approx(gap(slice(None)))
+    assert found[f"{name}_difference_high"] - found[f"{name}_difference"] == approx(1.96 * error, rel=0.15)
+
+
+def test_many_classes_are_compared_on_accuracy():
+    new = many_classes(4, 800) | {"id": np.arange(800)}
+    guesses = np.where(np.arange(800) % 2, new["actual"], np.roll(new["actual"], 1))
+    report = reportgen.evaluate(new, baseline={"id": new["id"], "actual": new["actual"], "predicted": guesses})
+    own = np.char.add("kind ", np.array([new[f"prob_kind {n}"] for n in range(4)]).argmax(axis=0).astype(str))
+    gaps = (own == new["actual"]) * 1 - (guesses == new["actual"])
+    assert report.metrics["accuracy_difference_low"] == approx(gaps.mean() - 1.959964 * gaps.std() / 800**0.5, abs=1e-5)
+    f1 = [sk.f1_score(new["actual"], each, average="macro") for each in (own, guesses)]
+    assert report.metrics["macro_f1_difference"] == approx(f1[0] - f1[1])
+    assert report.action == "switch"
+
+
+def test_folds_that_disagree_widen_the_comparison():
+    fold = np.arange(1000) % 5
+    rival = np.where(fold == 0, DATA["old"][::-1], DATA["twin"])
+    plain, folded = (
+        reportgen.evaluate(DATA | {"old": rival} | more, score="score", baseline_score="old")
+        for more in ({}, {"fold": fold})
+    )
+    assert (plain.action, folded.action) == ("switch", "keep")
+
+
+def test_a_baseline_file_is_paired_by_id_or_said_not_to_be(samples, write):
+    def compared(baseline):
+        return reportgen.evaluate(samples / "churn.csv", baseline=baseline, cost_fp=1, cost_fn=3)
+
+    header, *lines = (samples / "churn_baseline.csv").read_text().splitlines()
+    paired = compared(write("\n".join([header, *reversed(lines)])))
+    assert paired.metrics == approx(compared(samples / "churn_baseline.csv").metrics)
+    assert paired.evaluation.verdict.against_baseline == "better"
+    bare = compared(write("\n".join(",".join(line.split(",")[0:3:2]) for line in [header, *lines])))
+    assert bare.metrics["auc_difference_p"] == approx(paired.metrics["auc_difference_p"])
+    unpaired = compared(write("\n".join([header, *lines[:5000]]))).evaluation
+    assert not unpaired.comparison.paired
+    assert unpaired.baseline.results.decision.expected["cases"].value == approx(2818)
+    with pytest.raises(InputError, match="different outcomes"):
+        compared(write("\n".join([header, *(line.replace(",No,", ",Yes,") for line in lines[:50]), *lines[50:]])))
+
+
+@pytest.mark.parametrize("options", [{}, COSTS, {"capacity": 100}])
+def test_a_model_against_itself_is_kept(options):
+    report = reportgen.evaluate(DATA | {"old": DATA["score"] / 2}, score="score", baseline_score="old", **options)
+    assert (report.metrics["auc_difference_p"], report.evaluation.verdict.code) == (1, "no-clear-lead")
+
+
+def test_a_baseline_with_one_class_is_not_comparable():
+    report = reportgen.evaluate(model(), baseline={"actual": [1] * 40, "score": np.linspace(0.1, 0.9, 40)})
+    assert (report.evaluation.verdict.against_baseline, report.action) == ("not-comparable", "keep")
+
+
+def test_a_saved_evaluation_is_an_unpaired_baseline_with_its_money_restated():
+    old = reportgen.evaluate(model(6000, separation=0.7, seed=4), **COSTS)
+    old.save("old.json")
+    report = reportgen.evaluate(model(), baseline="old.json", **COSTS)
+    assert report.metrics["gain_difference"] == approx(
+        report.metrics["expected/gain"] - old.metrics["expected/gain"] / 2
+    )
+    assert (report.evaluation.comparison.paired, report.evaluation.comparison.judged_on, report.action) == (
+        False,
+        "gain",
+        "switch",
+    )
+    priced_otherwise = reportgen.evaluate(model(), baseline="old.json", cost_fp=1, cost_fn=50)
+    assert (priced_otherwise.evaluation.comparison.judged_on, priced_otherwise.metrics["baseline/gain"]) == (
+        "auc",
+        None,
+    )
+    with pytest.raises(InputError, match="stays at the threshold"):
+        reportgen.evaluate(model(), baseline="old.json", baseline_threshold=0.123)
+    with pytest.raises(InputError, match="other classes"):
+        reportgen.evaluate(many_classes(3, 90), baseline="old.json")
