@@ -1,1 +1,0 @@
-"""The report's pages, sentences, style and script."""
