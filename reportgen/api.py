@@ -58,7 +58,7 @@ class Report:
     @cached_property
     def metrics(self) -> dict[str, float | None]:
         """Every metric by name; None where it is undefined."""
-        with self.guarded():
+        with self._guarded():
             return flat_metrics(self.evaluation)
 
     @cached_property
@@ -66,13 +66,13 @@ class Report:
         """Every table by name, with unrounded numbers."""
         from reportgen.writers.tables import frames_of
 
-        with self.guarded():
+        with self._guarded():
             return frames_of(self.document)
 
     @property
     def findings(self) -> list[Finding]:
         """Worst first."""
-        with self.guarded():
+        with self._guarded():
             return [
                 Finding(each.code, each.severity, f"{said.title} {said.body}".strip(), each.evidence)
                 for each, said in zip(self.evaluation.findings, self.document.remarks, strict=True)
@@ -81,7 +81,7 @@ class Report:
     @property
     def verdict(self) -> str:
         """Page one's headline."""
-        with self.guarded():
+        with self._guarded():
             return self.document.summary.headline
 
     @property
@@ -110,7 +110,7 @@ class Report:
         if ending not in writers:
             raise InputError(f"There is no format {ending}. Choose from {listed(ENDINGS)}.")
         if ending not in self._contents:
-            with self.guarded():
+            with self._guarded():
                 self._contents[ending] = writers[ending]()
         return self._contents[ending]
 
@@ -168,7 +168,7 @@ class Report:
             smtp.check_server(server)
         look = _among(options, LookKeywords.__annotations__)
         report = self._with_look(look) if look else self
-        with report.guarded():
+        with report._guarded():
             message = mail.compose(report.document, report._pdf_to_send(), recipients, server.sender, subject)
         if drafts:
             write_all({drafts[0]: mail.draft_of(message)})
@@ -192,7 +192,7 @@ class Report:
         return Report(evaluation, look.get("templates", self._templates), self._inputs, self._saved)
 
     @contextmanager
-    def guarded(self) -> Iterator[None]:
+    def _guarded(self) -> Iterator[None]:
         """Around any use of the evaluation: a saved one can have the right types and lack what a sentence needs."""
         try:
             with blaming_the_machine():

@@ -10,7 +10,7 @@ import pyarrow as pa
 from reportgen.analysis.applying import check_applicable, decisions_for
 from reportgen.errors import quoted
 from reportgen.evaluation.record import Evaluation
-from reportgen.reading.formats.arrow import from_numpy, from_texts
+from reportgen.reading.formats.arrow import from_numpy, from_texts, in_one_piece, plain
 from reportgen.reading.unlabelled import read_unlabelled
 from reportgen.settings.options import Options
 from reportgen.stats.arrays import Integers
@@ -40,8 +40,13 @@ class Decided:
 
     def part(self, start: int) -> pa.Table:
         cases = self.cases.take(from_numpy(self.order[start : start + ROWS_AT_A_TIME]))
-        added = self.added.slice(start, ROWS_AT_A_TIME)
+        added = self.spelled_out(start, ROWS_AT_A_TIME)
         return pa.Table.from_arrays([*cases.columns, *added.columns], [*cases.column_names, *added.column_names])
+
+    def spelled_out(self, start: int, rows: int) -> pa.Table:
+        """Some rows of `added`, which holds its words as codes."""
+        added = self.added.slice(start, rows)
+        return pa.Table.from_arrays([plain(in_one_piece(column)) for column in added.columns], added.column_names)
 
     def starts(self) -> range:
         return range(0, max(len(self.order), 1), ROWS_AT_A_TIME)
@@ -56,17 +61,18 @@ def decide(data: Any, evaluation: Evaluation, options: Options) -> Decided:
     decisions = applied.decision[applied.order]
     added = {
         "rank": _padded(np.arange(1, len(decisions) + 1), len(undecided)),
-        "decision": from_texts(list(DECISIONS)).take(_padded(decisions, len(undecided))),
+        "decision": pa.DictionaryArray.from_arrays(_padded(decisions, len(undecided)), from_texts(DECISIONS)),
     }
     if applied.answer is not None:
         answers = _padded(applied.answer[applied.order], len(undecided))
-        added["answer"] = from_texts(evaluation.reading.classes).take(answers)
+        added["answer"] = pa.DictionaryArray.from_arrays(answers, from_texts(evaluation.reading.classes))
     names = _making_room(table.column_names, added)
     renamed = {old: new for old, new in zip(table.column_names, names, strict=True) if old != new}
     counts = dict(zip(DECISIONS, np.bincount(decisions, minlength=len(DECISIONS)), strict=True))
     return Decided(
         evaluation=evaluation,
-        cases=table.rename_columns(names),
+        # Arrow would join a column's pieces again for each part that is taken from it.
+        cases=table.rename_columns(names).combine_chunks(),
         order=np.concatenate([np.flatnonzero(decidable)[applied.order], undecided]),
         added=pa.Table.from_arrays(list(added.values()), list(added)),
         renamed=renamed,

@@ -45,7 +45,7 @@ def in_kind_of(data: Any, decided: Decided) -> Any:
     if library_of(data) not in ("pandas", "polars"):
         return pa.concat_tables(_typed_parts(decided))
     frame = narwhals.from_native(data).lazy().collect()[decided.order].rename(decided.renamed)
-    added = narwhals.from_arrow(decided.added, backend=frame.implementation)
+    added = narwhals.from_arrow(decided.spelled_out(0, len(frame)), backend=frame.implementation)
     return frame.with_columns(added.iter_columns()).to_native()
 
 
@@ -90,10 +90,16 @@ def _defused(column: Any) -> Any:
     if pa.types.is_floating(column.type) and pc.any(pc.is_inf(column)).as_py():
         # To a spreadsheet, -inf is no number.
         column = column.cast(pa.string())
-    if not (is_text(column) and pc.any(pc.match_substring_regex(column, _FORMULA)).as_py()):
+    if not (is_text(column) and _has_a_sign(column) and pc.any(pc.match_substring_regex(column, _FORMULA)).as_py()):
         return column
     defused = pc.replace_substring_regex(column, _FORMULA, r"\1'\2")
     return pc.if_else(pc.match_substring_regex(column, _SIGNED_NUMBER), column, defused)
+
+
+def _has_a_sign(column: Any) -> bool:
+    """A look at the bytes, which spares most columns the search cell by cell."""
+    data = bytes(column.buffers()[2] or b"")
+    return any(sign in data for sign in b"=@+-")
 
 
 def _typed_parts(decided: Decided) -> Iterator[pa.Table]:

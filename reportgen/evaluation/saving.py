@@ -17,11 +17,13 @@ from reportgen.evaluation import checksums
 from reportgen.evaluation.checksums import CHECKSUMS, EVALUATION, MOST_BYTES, PDF
 from reportgen.evaluation.migrations import migrated
 from reportgen.evaluation.record import FORMAT, Evaluation
+from reportgen.evaluation.results import ManyClasses, TwoClasses
 
 ATTACHMENT = EVALUATION
 # It stands at the start as we write it, and at the end where a tool has sorted the keys.
 _SIGNATURE = re.compile(rb'"versions"\s*:\s*\{[^{}]*"reportgen"\s*:')
 _SIGNATURE_WITHIN = 1024
+_ALWAYS_THERE = {TwoClasses: ("rows", "cases", "threshold", "flagged"), ManyClasses: ("rows", "cases")}
 _SILENCE = logging.NullHandler()
 
 T = TypeVar("T")
@@ -46,7 +48,12 @@ def encode(evaluation: Evaluation) -> bytes:
 
 
 def decode(content: bytes, name: str) -> Evaluation:
-    return decode_as(Evaluation, content, name)
+    evaluation = decode_as(Evaluation, content, name)
+    if missing := [
+        each for each in _ALWAYS_THERE[type(evaluation.results)] if each not in evaluation.results.test.metrics
+    ]:
+        raise damaged(name, f"it lacks the metric {missing[0]}")
+    return evaluation
 
 
 def decode_as(kind: type[T], content: bytes, name: str) -> T:
