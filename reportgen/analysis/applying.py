@@ -19,6 +19,7 @@ from reportgen.evaluation.results import ManyClasses, TwoClasses
 from reportgen.reading.predictions import Rows
 from reportgen.settings.capacity import limit_of
 from reportgen.stats.arrays import SEED, Booleans, Floats, Integers
+from reportgen.stats.sorting import falling_order
 
 PASS, REVIEW, ACT = 0, 1, 2
 APPLICABLE = ("use", "trial", "switch", "keep")
@@ -56,7 +57,7 @@ def decisions_for(rows: Rows, evaluation: Evaluation) -> Applied:
     else:
         key, decision = _actions(replace(rows, outcome=np.zeros(len(rows.outcome), dtype=bool)), results, evaluation)
         shift = _score_shift(rows, results)
-    order = np.argsort(-key, kind="stable")
+    order = falling_order(key)[0]
     answer = rows.predicted if isinstance(results, ManyClasses) else None
     return Applied(order[np.argsort(-decision[order], kind="stable")], decision, shift, answer)
 

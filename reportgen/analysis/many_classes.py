@@ -57,7 +57,7 @@ class ManyClassAnalysis:
     def figures(self, wanted: Collection[str]) -> dict[str, Figure]:
         return class_figures(self._matrix, self._measured[0], wanted)
 
-    def summary(self, curve_points: int = 0) -> ManyClasses:
+    def summary(self) -> ManyClasses:
         """What every model has. Its classes are left out, as there may be thousands for each of dozens of models."""
         (metrics, classes), counts = self._measured, self._matrix.counts
         observed, predicted = counts.sum(axis=1) / counts.sum(), counts.sum(axis=0)[:-1] / counts.sum()
@@ -79,7 +79,7 @@ class ManyClassAnalysis:
             largest=self.names[int(np.argmax(observed))],
         )
 
-    def in_full(self, *, rounded: bool) -> ManyClasses:
+    def in_full(self) -> ManyClasses:
         matrix, (metrics, classes) = self._matrix, self._measured
         answering, answered = answering_of(matrix.rows, self.model.validation, self.settings)
         invalid = matrix.counts[:, -1]

@@ -10,6 +10,7 @@ from reportgen.analysis.comparing.league import league_of, widening_for_winner
 from reportgen.analysis.curves import CURVE_POINTS, FEW_CURVE_POINTS
 from reportgen.analysis.many_classes import ManyClassAnalysis
 from reportgen.analysis.payoffs import payoff_of
+from reportgen.analysis.two_class_details import in_full
 from reportgen.analysis.two_classes import TwoClassAnalysis, by_score_of
 from reportgen.evaluation.record import Evaluation
 from reportgen.evaluation.results import Comparison, Criterion, League, ManyClasses, Model, ThresholdFrom, TwoClasses
@@ -82,11 +83,15 @@ def _analysis(
     return TwoClassAnalysis(model, settings, by_score_of(model, settings, projection, by_row=compared))
 
 
+def _summary(analysis: TwoClassAnalysis | ManyClassAnalysis, curve_points: int) -> TwoClasses | ManyClasses:
+    return analysis.summary(curve_points) if isinstance(analysis, TwoClassAnalysis) else analysis.summary()
+
+
 def _each_in_brief(predictions: Predictions, settings: Settings, judged_on: Criterion) -> dict[str, Measured]:
     def in_brief(model: ModelRows) -> Measured:
         progress.stage(f"Evaluating {model.name}")
         analysis = _analysis(model, predictions, settings, compared=judged_on == "auc")
-        return Measured(analysis.summary(FEW_CURVE_POINTS), analysis.figures([judged_on]))
+        return Measured(_summary(analysis, FEW_CURVE_POINTS), analysis.figures([judged_on]))
 
     models = predictions.candidates
     measured = in_parallel(in_brief, models, len(models[0].test.outcome))
@@ -96,7 +101,8 @@ def _each_in_brief(predictions: Predictions, settings: Settings, judged_on: Crit
 def _in_full(model: ModelRows, predictions: Predictions, settings: Settings, wanted: Collection[str]) -> Measured:
     progress.stage("Working out the statistics")
     analysis = _analysis(model, predictions, settings, compared=bool(wanted))
-    results = analysis.in_full(rounded="rounded" in predictions.reading.remarks)
+    rounded = "rounded" in predictions.reading.remarks
+    results = in_full(analysis, rounded=rounded) if isinstance(analysis, TwoClassAnalysis) else analysis.in_full()
     return Measured(results, analysis.figures(wanted) if wanted else {})
 
 
@@ -146,4 +152,4 @@ def _baseline(
             analysis, threshold_from = analysis.at_threshold(settings.baseline_threshold), "given"
         elif not analysis.ranking.sweep.has_both_classes or (is_fixed and not same_scale):
             analysis, threshold_from = analysis.at_share(own.decision.expected["share_flagged"].number), "same-workload"
-    return Measured(analysis.summary(CURVE_POINTS), analysis.figures(COMPARED)), threshold_from
+    return Measured(_summary(analysis, CURVE_POINTS), analysis.figures(COMPARED)), threshold_from

@@ -61,7 +61,7 @@ def _without_ties(ranked: Floats, tp: NDArray[np.uint32]) -> Sweep:
 
 
 def falling_order(scores: Floats) -> tuple[Integers, Floats]:
-    """The rows from the highest score down, and the scores in that order.
+    """The rows from the highest score down, ties in their own order; and the scores in that order.
 
     A plain sort is several times as fast as an argsort. So each row's number takes the place of its score's last bits,
     and only the few rows that those bits tell apart are sorted again.
@@ -71,12 +71,13 @@ def falling_order(scores: Floats) -> tuple[Integers, Floats]:
     for start, end in spans(len(scores)):
         bits = packed[start:end].view(np.int64)
         bits &= ~row_bits
-        bits |= np.arange(start, end)
+        bits |= _counting_away(np.arange(start, end), bits) & row_bits
     packed.sort()
     order, ranked = np.empty(len(scores), dtype=np.int32), packed
 
     def unpack(span: tuple[int, int]) -> None:
-        rows = packed[slice(*span)].view(np.int64) & row_bits
+        bits = packed[slice(*span)].view(np.int64)
+        rows = _counting_away(bits, bits) & row_bits
         order[slice(*span)], ranked[slice(*span)] = rows, scores.take(rows)
 
     in_parallel(unpack, spans(len(scores)), len(scores))
@@ -84,9 +85,14 @@ def falling_order(scores: Floats) -> tuple[Integers, Floats]:
         leading = (ranked.view(np.int64) & ~row_bits).view(np.float64)
         alike = leading[1:] == leading[:-1]
         close = np.flatnonzero(np.append(alike, False) | np.append(False, alike))
-        settled = close[np.argsort(-ranked[close])]
+        settled = close[np.argsort(-ranked[close], kind="stable")]
         order[close], ranked[close] = order[settled], ranked[settled]
     return order, ranked
+
+
+def _counting_away(numbers: Integers, bits: Integers) -> Integers:
+    """In a negative float, higher bits mean a lower value, so there the numbers are inverted."""
+    return numbers ^ (bits >> 63)
 
 
 def sum_rows(

@@ -18,7 +18,7 @@ PRICED = facts_of(model(), cost_fp=10, cost_fn=30)
 
 
 def altered(facts, promise=None, comparison=None, **changes):
-    """Each change goes to the part that has a field, or a metric, of its name. `promise` changes the expected metrics."""
+    """Each change goes to the field or test metric of its name. `promise` changes the expected metrics."""
 
     def changed(part):
         return replace(part, **{name: changes.pop(name) for name in part.__struct_fields__ if name in changes})

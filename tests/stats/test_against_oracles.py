@@ -181,6 +181,7 @@ def test_both_ways_of_sorting_give_the_running_counts(seed, rows):
     scores, positive = awkward_scores(seed, rows)
     order, ranked = falling_order(scores)
     assert (ranked == np.sort(scores)[::-1]).all() and (scores[order] == ranked).all()
+    assert (order == np.argsort(-scores, kind="stable"))[ranked != 0].all()
     distinct, position = np.unique(-scores + 0.0, return_inverse=True)
     summed, positions = sum_rows(scores, positive, [("tp", None), ("fp", np.ones(rows))], by_row=True)
     assert (positions == position).all()
