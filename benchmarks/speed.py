@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from timing import REPORTGEN, WORK, peak_megabytes, predictions, saved, seconds
+from timing import REPORTGEN, WORK, from_python, peak_megabytes, predictions, saved, seconds
 
 # Each peer needs an environment of its own.
 PEERS = {
@@ -36,11 +36,13 @@ def main():
         for form in ("html", "pdf"):
             output = WORK / f"report.{form}"
             commands = {"reportgen": [REPORTGEN, "report", file, "-o", output]}
+            if form == "html":
+                commands["reportgen from Python"] = from_python(file, {}, output)
             commands |= {name: [*peer_command(name), file, output] for name in options.peers if form in PEERS[name][1]}
             # The memory run also warms the caches. The timed runs take turns, so that drift hits all alike.
             memory = {name: peak_megabytes(command) for name, command in commands.items()}
             rounds = [
-                {name: seconds(command) for name, command in commands.items()} for _ in range(5 if rows < 5e6 else 1)
+                {name: seconds(command) for name, command in commands.items()} for _ in range(5 if rows < 5e6 else 3)
             ]
             times = {name: statistics.median(each[name] for each in rounds) for name in commands}
             for name, time in times.items():

@@ -1,5 +1,6 @@
 """Times whole processes, and makes the files that they read."""
 
+import json
 import os
 import subprocess
 import sys
@@ -22,6 +23,7 @@ ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYT
     "PLOOMBER_VERSION_CHECK_DISABLED": "true",
     "MPLBACKEND": "agg",
 }
+IN_PYTHON = "import json, sys, reportgen; reportgen.evaluate(sys.argv[1], **json.loads(sys.argv[2])).save(sys.argv[3])"
 QUIET = {"env": ENVIRONMENT, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
@@ -42,6 +44,10 @@ def peak_megabytes(command):
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
     return peak / 1e6
+
+
+def from_python(file, options, output):
+    return [sys.executable, "-c", IN_PYTHON, file, json.dumps(options), output]
 
 
 def predictions(rows, seed=1):

@@ -26,7 +26,7 @@ def _with_parts(rows, generator):
     members = np.arange(size) if rows.groups is None else rows.groups
     months = generator.integers(MONTHS, size=size)
     rows = in_periods(rows, months[members] if rows.repeats > 1 else months)
-    return rows if rows.segments else _in_segments(rows, generator.integers(4, size=size)[members])
+    return _in_segments(rows, generator.integers(4, size=size)[members])
 
 
 def _rates(make, settings, runs):

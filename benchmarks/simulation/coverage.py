@@ -96,7 +96,7 @@ def world_coverage(world, runs, population=POPULATION):
 
 
 def tree_coverage(kind, runs, rows=1500):
-    pool = replace(trained(kind)[1], segments={})
+    pool = trained(kind)[1]
     return coverage(lambda generator: pool.take(generator.integers(len(pool.outcome), size=rows)), pool, 0.3, runs)
 
 

@@ -141,7 +141,7 @@ CLASS_GRID = {
 
 @cache
 def trained(kind, rows=250_000):
-    """A real model's scores on its training rows, and on a large pool of new ones with a segment."""
+    """A real model's scores on its training rows, and on a large pool of new ones."""
     from sklearn.datasets import make_classification
     from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
     from sklearn.linear_model import LogisticRegression
@@ -154,10 +154,7 @@ def trained(kind, rows=250_000):
         "logistic": LogisticRegression(),
     }[kind].fit(inputs[seen], outcome[seen])
     everyone = Rows(outcome, model.predict_proba(inputs)[:, 1])
-    # The event rate differs from segment to segment, as the score does.
-    noisy = np.argsort(np.argsort(everyone.score + np.random.default_rng(0).normal(0, 1, rows)))
-    pool = replace(everyone, segments={"segment": Labels(noisy * 4 // rows, list("abcd"))})
-    return everyone.take(seen), pool.take(slice(seen.stop, None))
+    return everyone.take(seen), everyone.take(slice(seen.stop, None))
 
 
 def in_periods(rows, codes):

@@ -1,0 +1,22 @@
+"""The figures that the guides quote are the product's."""
+
+import pytest
+
+import reportgen
+
+CHECKS = {"action_cost": 120, "case_value": "amount", "success_rate": 0.5, "currency": "€"}
+
+
+@pytest.mark.parametrize(
+    ("file", "options", "quoted"),
+    [
+        ("churn.csv", {"config": "churn.toml"}, ["34% of customers", "$41,300", "17%", "0.33637"]),
+        ("churn.csv", {"capacity": 2000, "population": 20_000}, ["30%", "10%"]),
+        ("credit.csv", CHECKS, ["45%", "86%", "€383,000", "€190,000", "€14,000"]),
+    ],
+)
+def test_page_one_has_what_a_guide_quotes(samples, file, options, quoted):
+    options = options | {"config": samples / options["config"]} if "config" in options else options
+    page = reportgen.evaluate(samples / file, **options).content(".md").decode().replace("\\", "")
+    guides = "".join(guide.read_text(encoding="utf-8") for guide in (samples.parent / "docs").glob("guide-*.md"))
+    assert [figure for figure in quoted if figure not in page or figure not in guides] == []
