@@ -15,7 +15,7 @@ from reportgen.errors import InputError, ReportgenError, blaming_the_machine, li
 from reportgen.evaluation import saving
 from reportgen.evaluation.flat import flat_metrics
 from reportgen.evaluation.record import Action, Evaluation, Evidence, Gate, Severity
-from reportgen.settings.combining import NOUNS, given_values, make_options
+from reportgen.settings.combining import NOUNS, given_values, make_options, same_language
 from reportgen.settings.keywords import Keywords, LookKeywords, MailKeywords, PathLike, SendKeywords, TableKeywords
 from reportgen.settings.logo import logo_of
 from reportgen.settings.options import OPTIONS, Options, Settings
@@ -185,7 +185,7 @@ class Report:
         """`look` holds checked values."""
         settings = self.evaluation.settings
         changes = {name: value for name, value in look.items() if name in Settings.__struct_fields__}
-        if changes.get("language", settings.language) != settings.language:
+        if not same_language(changes.get("language", settings.language), settings.language):
             changes = dict.fromkeys(NOUNS) | changes
         logo = logo_of(look.get("logo")) or self.evaluation.logo
         evaluation = replace(self.evaluation, settings=replace(settings, **changes), logo=logo)

@@ -80,12 +80,11 @@ print(__import__("json").dumps(mlflow.get_run(run.info.run_id).data.metrics))"""
 
 def test_every_option_metric_and_finding_is_documented():
     options, metrics = (PAGES[name].read_text(encoding="utf-8") for name in ("options.md", "metrics.md"))
-    codes = re.findall(r"macro finding_(\w+)", (ROOT / "templates/words/findings.txt").read_text(encoding="utf-8"))
+    judging = (ROOT / "reportgen/judging").rglob("*.py")
+    codes = re.findall(r'Finding\(\s*"([a-z-]+)"', "".join(path.read_text("utf-8") for path in judging))
     assert [name for name in OPTIONS if f"`{flag(name)} " not in options] == []
-    named = [name for name in METRICS if not re.search("_at_|_difference", name)] + [
-        code.replace("_", "-") for code in codes
-    ]
-    assert [name for name in named if f"`{name}`" not in metrics] == []
+    named = [name for name in METRICS if not re.search("_at_|_difference", name)] + codes
+    assert codes and [name for name in named if f"`{name}`" not in metrics] == []
 
 
 @pytest.mark.parametrize("name", PAGES)

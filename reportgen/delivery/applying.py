@@ -103,8 +103,8 @@ def _warnings(evaluation: Evaluation, undecided: int, shift: float | None, renam
     if undecided:
         rows = "1 row lacks" if undecided == 1 else f"{undecided:,} rows lack"
         yield (
-            f"{rows} this model's score, or an amount or date that the rule needs. Such rows stand last, with no rank and "
-            "no decision."
+            f"{rows} this model's score, or an amount or date that the rule needs. "
+            "Such rows stand last, with no rank and no decision."
         )
     if shift is not None:
         yield (

@@ -1,6 +1,7 @@
 """The given options and those of the settings file -> one checked `Options`."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -48,7 +49,7 @@ def given_values(given: Mapping[str, Any], config: str | os.PathLike[str] | None
             if chosen := list(_used(alternatives, values)):
                 replaced = {name for kind in alternatives if kind not in chosen for name in kind}
                 stored = {name: value for name, value in stored.items() if name not in replaced}
-        if "language" in stored and values.get("language", stored["language"]) != stored["language"]:
+        if "language" in values and not same_language(values["language"], stored.get("language", Settings().language)):
             stored = {name: value for name, value in stored.items() if name not in NOUNS}
         values = stored | values
     return values
@@ -67,6 +68,11 @@ def make_options(given: Mapping[str, Any], config: str | os.PathLike[str] | None
         if name in values and not any(need in values for need in needs):
             raise InputError(f"{flag(name)} also needs {' or '.join(map(flag, needs))}.")
     return Options(**values)
+
+
+def same_language(first: str, second: str) -> bool:
+    """Whatever the region: en and en-GB."""
+    return re.split("[_-]", first)[0] == re.split("[_-]", second)[0]
 
 
 def as_kind(kind: type[S], settings: Settings) -> S:

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import typing
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -82,6 +83,9 @@ def test_another_language_drops_the_nouns_and_no_number_can_change():
     assert reportgen.load("r.json", language="en").evaluation.settings.case_noun == "customer"
     assert reportgen.load("r.json", language="de").evaluation.settings.case_noun is None
     assert reportgen.load("r.json", language="es", case_noun="cliente").evaluation.settings.case_noun == "cliente"
+    Path("s.toml").write_text('case_noun = "customer"')
+    for language, noun in (("en-GB", "customer"), ("de", None)):
+        assert reportgen.evaluate(model(300), config="s.toml", language=language).evaluation.settings.case_noun == noun
     with pytest.raises(InputError, match="only be given another look"):
         reportgen.load("r.json", threshold=0.2)
 
