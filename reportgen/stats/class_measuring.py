@@ -63,7 +63,10 @@ def measure_classes(
             return Estimate(value)
         everyone = np.ones(matrix.size, dtype=bool)
         inflation = design.effect(lambda: class_gradient(formula, matrix).ravel(), everyone).inflation
-        return Estimate(value) if math.isnan(inflation) else _interval(value, *map(formula, draws(inflation)))
+        if math.isnan(inflation):
+            return Estimate(value)
+        plain, smoothed = map(formula, draws(inflation))
+        return _interval(value, plain, smoothed, _shrinkage(matrix, squares))
 
     return {name: estimate(metric.of_classes) for name, metric in METRICS.items() if metric.of_classes}
 
@@ -82,7 +85,14 @@ def _draws(own: ClassCells, matrix: Floats, squares: Floats) -> list[ClassCells]
     return results
 
 
-def _interval(value: float, draws: Floats, smoothed: Floats) -> Estimate:
+def _shrinkage(matrix: Floats, squares: Floats) -> float:
+    """With its imagined cases, a class of n has a variance of 1/(n + 3) in the smoothed draws, where 1/n is due."""
+    observed, predicted = (np.nan_to_num(ratio(matrix.sum(axis) ** 2, squares.sum(axis))) for axis in (1, 0))
+    sizes = np.maximum(np.minimum(observed, predicted[:-1])[observed > 0], 1)
+    return math.sqrt((1 / sizes).sum() / (1 / (sizes + 3)).sum())
+
+
+def _interval(value: float, draws: Floats, smoothed: Floats, shrinkage: float) -> Estimate:
     """The draws' interval, widened for sparse classes.
 
     A class that is all right or all wrong shows no spread, which the smoothed draws make up for. And an average of
@@ -91,6 +101,10 @@ def _interval(value: float, draws: Floats, smoothed: Floats) -> Estimate:
     plain = from_draws(value, draws)
     if plain.low is None or plain.high is None:
         return plain
-    centre, half = 2 * value - float(np.nanmean(draws)), Z * float(np.nanstd(smoothed))
+    centre, half = 2 * value - float(np.nanmean(draws)), Z * float(np.nanstd(smoothed)) * shrinkage
     lowest = 0.0 if plain.low >= 0 and np.nanmin(smoothed) >= 0 else -1.0
-    return Estimate(value, max(min(plain.low, centre - half), lowest), min(max(plain.high, centre + half), 1.0))
+    return Estimate(
+        value,
+        max(min(plain.low, min(centre, value) - half), lowest),
+        min(max(plain.high, max(centre, value) + half), 1.0),
+    )
