@@ -117,8 +117,8 @@ def build_parser() -> argparse.ArgumentParser:
 
     verify = _Command(commands, "verify PATH", "check an archived version")
     verify.takes("saved", "PATH", "the folder DIR/MODEL/VERSION")
-    again = "also work out the numbers, targets and verdict again from these files"
-    verify.add(FILES, "--predictions", metavar="FILE", type=Path, nargs="+", action="extend", help=again)
+    again = "also work out the numbers, targets and verdict again from this file (repeatable)"
+    verify.add(FILES, "--predictions", metavar="FILE", type=Path, action="append", help=again)
     verify.options([FILES, "model_file"])
 
     history = _Command(commands, "history DIR -o PATH", "draw one page across a model's versions")

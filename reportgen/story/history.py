@@ -84,9 +84,9 @@ def _opening(
 ) -> tuple[list[Text], list[Text]]:
     latest, judged = versions[-1], intact[-1]
     standing, reasons = _against_previous(intact, sets)
-    advice = Message("history_advice", action=keyed("action", judged.digest.verdict.action))
+    advice = Message("history_advice", version=judged.name, action=keyed("action", judged.digest.verdict.action))
     missed = [target_text(gate) for gate in judged.digest.gates if not gate.met]
-    details = [*reasons, Message("history_missed", targets=missed), advice] if missed else [*reasons, advice]
+    details = [*reasons, advice, Message("history_missed", targets=missed)] if missed else [*reasons, advice]
     if isinstance(latest, Unusable):
         before = Message("history_last_intact", version=judged.name)
         return [keyed("history_latest", latest.flaw, version=latest.name)], [
@@ -119,7 +119,9 @@ def _against_previous(intact: list[Version], sets: dict[str, int]) -> tuple[Text
         return not_comparable, [figures, Message("history_other_data")]
     if change.lead.low is None:
         return not_comparable, [figures, Message("history_no_range")]
-    reasons: list[Text] = [figures, Message("history_difference", lead=change.lead, form=form_of(change.measure))]
+    form = form_of(change.measure)
+    key = "history_difference_points" if form == "percent" else "history_difference"
+    reasons: list[Text] = [figures, Message(key, lead=change.lead, form=form)]
     if change.standing == "unclear" and not change.paired:
         reasons.append(Message("history_pair_them", **pair))
     return keyed("history", change.standing, **pair), reasons

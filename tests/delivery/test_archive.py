@@ -117,7 +117,7 @@ def test_several_files_are_verified_under_any_names(cli):
         pd.DataFrame({"id": range(300)} | model(300, seed=seed)).to_csv(name, index=False)
     cli("report", "a.csv", "b.csv", "-o", "r.json")
     Path("a.csv").rename("z.csv")
-    result = cli("verify", "r.json", "--predictions", "b.csv", "z.csv")
+    result = cli("verify", "--predictions", "b.csv", "--predictions", "z.csv", "r.json")
     assert result.code == 0 and "predictions/a file has the recorded hash" in result.out
 
 

@@ -129,6 +129,7 @@ def test_many_classes_and_another_language(cli):
         predicted = list("bca" * wrong + "abc" * (200 - wrong))
         keep(reportgen.evaluate({"actual": list("abc" * 200), "predicted": predicted}).evaluation, version)
     assert "Version 2 is better than version 1. Accuracy: 90% in version 2, against 50%" in history(cli)
+    assert "likely 35 to 45 percentage points. The report on version 2 says: “Use”." in history(cli)
     assert "better" not in history(cli, "--language", "de")
     assert 'lang="de"' in Path("out/h.html").read_text(encoding="utf-8")
 
