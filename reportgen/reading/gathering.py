@@ -30,7 +30,7 @@ class Gathered:
 
 def gathered(data: Any, options: Options) -> Gathered:
     inputs = inputs_of(data)
-    loader = Loader(len(inputs))
+    loader = Loader(len(inputs), has_others=bool(options.truth or options.train or options.baseline))
     truth = read_outcomes(options.truth, options, loader.ids) if options.truth else None
     further = structs.replace(options, baseline_score=None)
     needs_ids = len(inputs) > 1 or bool(options.baseline)

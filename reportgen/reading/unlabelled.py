@@ -30,7 +30,7 @@ from reportgen.reading.roles.outputs import OutputFinder
 from reportgen.reading.roles.roles import ModelColumns, Roles
 from reportgen.reading.roles.vectors import with_vectors_spread
 from reportgen.reading.spelling import key
-from reportgen.settings.options import Settings, flag
+from reportgen.settings.options import AMOUNTS, Settings, flag
 from reportgen.stats.arrays import Booleans
 
 # How the new file is written is its own affair. Which column is what carries over, unless it is named anew.
@@ -138,7 +138,9 @@ def _roles(table: Table, evaluation: Evaluation, task: Task, settings: Settings)
     if output is None:
         score = table.find(settings.scores[0], "--score") if settings.scores else None
         predicted = table.find(settings.predicted, "--predicted") if settings.predicted else None
-        named = Roles(label=table.lookup(finder.label), models=(ModelColumns(score, predicted=predicted),))
+        named = Roles(
+            models=(ModelColumns(score, predicted=predicted),), segment=_about_something_else(table, evaluation)
+        )
         (output,) = with_outputs(named, finder).models
     if earlier and not output.scores:
         raise InputError(
@@ -156,6 +158,15 @@ def _roles(table: Table, evaluation: Evaluation, task: Task, settings: Settings)
         time=table.find(settings.time, "--time") if settings.time and asked_period(settings) else None,
         model_columns=tuple(filter(None, map(table.lookup, stacked))),
     )
+
+
+def _about_something_else(table: Table, evaluation: Evaluation) -> tuple[str, ...]:
+    """Where the model's own column is missing, these must not be taken for it."""
+    roles = {"label", "baseline_score", "weight", "segment", *AMOUNTS}
+    if evaluation.league:
+        roles |= {"score", "predicted"}
+    columns = [column for role in roles for column in evaluation.reading.columns.get(role, [])]
+    return tuple(filter(None, map(table.lookup, columns)))
 
 
 def _as_evaluated(table: Table, evaluation: Evaluation, task: Task, settings: Settings) -> ModelColumns | None:

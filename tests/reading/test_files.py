@@ -217,7 +217,7 @@ REFUSED = [
     (CLEAN, {"positive": "2"}, "is not in"),
     ("actual,score,score\n1,0.9,0.1\n", {}, "2 columns named"),
     ("actual,score_1,score_2\n1,0.9,0.2\n0,0.3,0.4\n", {}, '"score_1", "score_2".*--score'),
-    ("actual,label,score\n1,0,0.9\n", {}, '"actual", "label".*--label'),
+    ("target,label,score\n1,0,0.9\n", {}, '"target", "label".*--label'),
     ("actual,score\n1,0.9\n2,0.3\n", {}, '"1", "2".*--positive'),
     ("actual,p0,p1\n1,0.9,0.1\n2,0.3,0.7\n", {"positive": "1"}, 'none for "2"'),
     ("actual,p0\n1,0.1\n0,0.7\n", {}, "positive class is"),
@@ -249,8 +249,6 @@ def test_an_error_deep_in_a_large_file_has_its_line(write):
     text = "actual,score\n" + "1,0.5\n0,0.25\n" * 300_000
     with pytest.raises(InputError, match='line 600,002, column "score"'):
         reportgen.evaluate(write(text + "1,x\n"))
-    with pytest.raises(InputError, match=r"line 600,002.*--encoding"):
-        reportgen.evaluate(write(text + "é,0.5\n", encoding="cp1252"))
 
 
 def test_the_unpacked_size_is_limited(write, monkeypatch):

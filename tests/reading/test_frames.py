@@ -10,7 +10,7 @@ from pytest import approx
 
 import reportgen
 from reportgen import InputError
-from reportgen.reading import engines
+from reportgen.reading.formats import engines
 from tests.gallery import changed, many_classes, model, noise, stacked
 from tests.support import ANSWER, ROWS, answer_in
 
@@ -140,11 +140,9 @@ def test_an_engine_gives_the_files_numbers(in_engine):
         data, score=lambda d: np.where(noise(d) < 0.01, np.nan, d["score"].round(3)), w=lambda d: noise(d, 1)
     )
     frame, path = in_engine(data | {"shop.name": np.where(noise(data, 2) < 0.4, "a", "b")})
-    for options in ({"cost_ratio": 0.3}, {"weight": "w"}):
+    for options in ({"cost_ratio": 0.3, "baseline_score": "w"}, {"weight": "w"}):
         found, expected = (reportgen.evaluate(each, segment="shop.name", **options).metrics for each in (frame, path))
         assert found == approx(expected)
-    with pytest.raises(InputError, match="single rows"):
-        reportgen.evaluate(frame, baseline_score="w")
 
 
 @pytest.mark.xdist_group("spark")
@@ -157,7 +155,7 @@ def test_rounding_in_the_engine_stays_within_its_stated_bound(in_engine, scale, 
     frame, path = in_engine(data)
     report = reportgen.evaluate(frame, optimize="f1")
     exact = reportgen.evaluate(path, threshold=report.metrics["threshold"]).metrics
-    bound = report.evaluation.results.binary.rounding_error
+    bound = report.evaluation.results.rounding_error
     assert abs(report.metrics["auc"] - exact["auc"]) <= bound < 1e-4
     assert (report.metrics["tp"], report.metrics["fp"]) == (exact["tp"], exact["fp"])
     assert b"moves the AUC by at most" in report.content(".html")

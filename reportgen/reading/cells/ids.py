@@ -10,7 +10,8 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.reading import vocabulary
-from reportgen.reading.cells.readers import Reader
+from reportgen.reading.cells.numbers import to_numbers
+from reportgen.reading.cells.readers import Growing, Reader
 from reportgen.reading.formats.arrow import (
     compute,
     from_numpy,
@@ -23,11 +24,11 @@ from reportgen.reading.formats.arrow import (
     times_as_text,
     to_numpy,
 )
-from reportgen.reading.formats.table import Table
+from reportgen.reading.formats.table import BadCell, Content, Table
 from reportgen.reading.predictions import ByRow
 from reportgen.stats.arrays import Booleans, Integers
 
-BUCKETS = 32
+BUCKETS = 16
 BUCKETS_FROM_IDS = 200_000
 # Between the parts of an id of several columns.
 _SEPARATOR = "\x1f"
@@ -51,15 +52,58 @@ class IdReader(Reader):
         return pa.chunked_array(batches)
 
 
+class UniquenessReader(Reader):
+    """Tells whether numbered ids are all different, at a fraction of the time and memory that their text takes."""
+
+    content: Content = "numbers"
+
+    def __init__(self, table: Table, column: str) -> None:
+        super().__init__(table, column)
+        self._numbers: Growing | None = Growing(np.float64)
+
+    @staticmethod
+    def suits(table: Table, column: str) -> bool:
+        sample = table.sample(column)
+        return all(map(str.isdecimal, sample)) and len(set(map(float, sample))) == len(sample)
+
+    def add(self, *arrays: Any) -> None:
+        try:
+            if self._numbers:
+                self._numbers.extend(to_numbers(arrays[0], None))
+        except BadCell:
+            self._numbers = None
+
+    def proved_unique(self) -> bool:
+        if self._numbers is None:
+            return False
+        numbers, self._numbers = self._numbers.values(), None
+        if (numbers[1:] > numbers[:-1]).all():
+            return True
+        numbers.sort()
+        return not (numbers[1:] == numbers[:-1]).any()
+
+
 def _as_ids(array: Any) -> Any:
     pc, array = compute(), plain(array)
     if pa.types.is_integer(array.type):
         return array.cast(pa.large_string())
     if not is_text(array):
         array = times_as_text(array) if pa.types.is_temporal(array.type) else from_texts(texts_of(array))
-    text = pc.utf8_trim_whitespace(array).cast(pa.large_string())
-    blank = to_numpy(pc.binary_length(text)) == 0
-    return pc.if_else(from_numpy(blank), pa.nulls(1, text.type)[0], text) if blank.any() else text
+    text = array.cast(pa.large_string())
+    data, starts, lasts = _bytes_of(text)
+    edges = np.concatenate([data.take(starts, mode="clip"), data.take(lasts, mode="clip")])
+    # Most ids start and end in a visible ASCII character, and need no trimming.
+    if (lasts >= starts).all() and ((edges > ord(" ")) & (edges <= ord("~"))).all():
+        return text
+    text = pc.utf8_trim_whitespace(text)
+    return pc.if_else(from_numpy(to_numpy(pc.binary_length(text)) == 0), pa.nulls(1, text.type)[0], text)
+
+
+def _bytes_of(ids: Any) -> tuple[Integers, Integers, Integers]:
+    """All the ids' bytes, and where each id has its first and its last."""
+    _, offsets, characters = ids.buffers()
+    ends = np.frombuffer(offsets, np.int64, len(ids) + 1, 8 * ids.offset)
+    return np.frombuffer(characters or b"\0", np.uint8), ends[:-1], ends[1:] - 1
 
 
 class Numbering:
@@ -179,10 +223,8 @@ def _first_rows(ids: Any) -> Integers:
 
 def _buckets(ids: Any) -> Integers:
     """By a few of each id's bytes."""
-    _, offsets, characters = ids.buffers()
-    ends = np.frombuffer(offsets, np.int64, len(ids) + 1, 8 * ids.offset)
-    data, buckets = np.frombuffer(characters or b"\0", np.uint8), np.zeros(len(ids), np.uint8)
-    starts, lasts = ends[:-1], ends[1:] - 1
+    data, starts, lasts = _bytes_of(ids)
+    buckets: Integers = np.zeros(len(ids), np.uint8)
     for places in (starts, (starts + lasts) >> 1, np.maximum(starts, lasts - 1), lasts):
         buckets = 11 * buckets + data.take(places, mode="clip")
     return np.asarray(buckets % BUCKETS)

@@ -39,8 +39,11 @@ class Growing:
         return np.frombuffer(self._bytes, self._dtype)
 
 
-def read_columns(table: Table, given: Iterable[Reader | None]) -> bool:
-    """Feeds every row to the readers, and tells whether a totals row was left out."""
+def read_columns(table: Table, given: Iterable[Reader | None], beside: Iterable[Reader | None] = ()) -> bool:
+    """Feeds every row to the readers, and tells whether a totals row was left out.
+
+    To end on the same row as an earlier pass, a later one looks for that row in the columns `beside` too.
+    """
     readers = [reader for reader in given if reader]
     wanted: Wanted = {}
     for reader in readers:
@@ -49,7 +52,9 @@ def read_columns(table: Table, given: Iterable[Reader | None]) -> bool:
             wanted[position] = reader.content if agreed else "anything"
     if table.hand_made:
         # That is where the word "Total" usually stands.
-        wanted.setdefault(0, "anything")
+        earlier = [position for reader in beside if reader for position in reader.positions]
+        for position in [0, *earlier]:
+            wanted.setdefault(position, "anything")
     rows, had_totals = 0, False
     for batch, following in pairwise(chain(table.batches(wanted), [None])):
         assert batch

@@ -71,16 +71,22 @@ def settle(models: list[Model], settings: Settings) -> Task:
             f"{name}: which outcome does the model look for? {label} holds {names}. Name it with --positive."
         )
     for model in models:
-        predicted = model.outputs.predicted
-        if len(model.outputs.classes) < 2 and (
-            predicted is None or are_conventional(predicted.present(model.complete))
-        ):
+        if not _tells_many_classes_apart(model, classes):
             raise InputError(
                 f"{model.origin.name}: {label} holds {len(classes):,} classes ({names}), but there is one score. "
                 "Correct stray values, name the class that is scored with --positive, or add a probability column for "
                 "each class. Regression is not supported."
             )
     return Task(classes, None)
+
+
+def _tells_many_classes_apart(model: Model, classes: Collection[str]) -> bool:
+    """A model that only ever says yes or no does not. One that says 0 or 1 may just be poor at class 2."""
+    outputs = model.outputs
+    if len(outputs.classes) > 1 or outputs.predicted is None:
+        return len(outputs.classes) > 1
+    may_be_poor = outputs.score is None and vocabulary.are_codes(classes, len(classes))
+    return may_be_poor or not are_conventional(outputs.predicted.present(model.complete))
 
 
 def _check_not_amounts(model: Model, classes: dict[str, str], observed: dict[str, str]) -> None:

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -122,16 +122,13 @@ class _File:
         lines = block.lines()
         # The added line is a row of its own, unless a quote is still open.
         starts = [line for line, _ in self._records(block, [*lines, "end"])]
-        for first, following in zip(starts, [*starts[1:], len(lines)], strict=True):
-            if following < len(lines) or starts[-1] == len(lines):
-                inner = range(first + 1, following)
-                swallowed = next((line for line in inner if self.dialect.looks_like_a_row(lines[line])), None)
-                if swallowed is not None:
-                    raise InputError(
-                        f"{self.name}, {self._line(block, first)}: a quote opens a cell that runs on to "
-                        f"{self._line(block, following - 1)} and swallows the rows between. "
-                        'Remove the stray quote, or write it as "" inside a quoted cell.'
-                    )
+        for first, following in pairwise(starts):
+            if following - first > 1 and self.dialect.are_rows_run_together(lines[first:following]):
+                raise InputError(
+                    f"{self.name}, {self._line(block, first)}: a quote opens a cell that runs on to "
+                    f"{self._line(block, following - 1)} and swallows the rows between. "
+                    'Remove the stray quote, or write it as "" inside a quoted cell.'
+                )
         return len(block.content) - len("".join(lines[starts[-1] :]).encode(errors="surrogateescape"))
 
     def _records(self, block: _Block, lines: list[str]) -> Iterator[tuple[int, list[str]]]:

@@ -40,8 +40,12 @@ class Dialect:
         """Of a row that is not as wide as the header."""
         return bool(_FILLER.fullmatch(self.delimiter.join(cells))) or says_total(cells[0])
 
-    def looks_like_a_row(self, line: str) -> bool:
-        """Whether a line inside a quoted cell would pass for a row of this file."""
+    def are_rows_run_together(self, lines: list[str]) -> bool:
+        """Of the lines that one row spans. The last of them ends like a row in any case, so it alone proves nothing."""
+        first, *inner, last = map(self._looks_like_a_row, lines)
+        return any(inner) or (first and last)
+
+    def _looks_like_a_row(self, line: str) -> bool:
         cells = [cell.strip('" \r\n') for cell in line.split(self.delimiter)]
         if len(cells) != len(self.header):
             return False
@@ -131,6 +135,9 @@ def _delimiter_of(text: str) -> str:
     rival = max(DELIMITERS.replace(",", ""), key=agreeing.__getitem__)
     if agreeing[rival] > 1 and any(map(vocabulary.header_likeness, cut_rows(rival))):
         return rival
+    # Nor must the lines of one long cell outvote a plain header.
+    if any(vocabulary.header_likeness(row) > 1 for row in cut_rows(",")[:1]):
+        return ","
     return best if agreeing[best] > 1 or agreeing[best] >= agreement(" ") else " "
 
 

@@ -1,6 +1,7 @@
 """A text file's encoding, and its lines in large pieces."""
 
 import codecs
+import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain, islice, pairwise
@@ -12,7 +13,7 @@ from reportgen.reading import limits
 from reportgen.settings.options import Settings
 
 _STRETCH_BYTES = 1 << 18
-_PAST_ASCII = bytes(range(128, 256))
+_LAST_CHARACTER = re.compile(rb"[\xc0-\xff][\x80-\xbf]*\Z")
 
 
 def encoding_of(path: Path, settings: Settings) -> str:
@@ -30,11 +31,13 @@ def encoding_of(path: Path, settings: Settings) -> str:
 
 
 def _first_stretch_past_ascii(path: Path) -> bytes:
-    """ASCII says nothing about an encoding. The stretch ends on a whole character, in UTF-8 and in UTF-16."""
+    """ASCII says nothing about an encoding. The stretch ends on a whole character of UTF-8, at an even length."""
     with path.open("rb") as file:
         for stretch in iter(partial(file.read, _STRETCH_BYTES), b""):
             if not stretch.isascii():
-                stretch += file.read(_STRETCH_BYTES).rstrip(_PAST_ASCII)
+                stretch += file.read(_STRETCH_BYTES)
+                if file.read(1):
+                    stretch = stretch[:-4] + _LAST_CHARACTER.sub(b"", stretch[-4:])
                 return stretch + b" " * (len(stretch) % 2)
     return b""
 

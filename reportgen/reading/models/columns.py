@@ -15,9 +15,9 @@ from reportgen.reading.cells.categories import (
     class_reader,
 )
 from reportgen.reading.cells.dates import MOST_UNDATED, NO_DAY, Dates, DayReader, UnreadableDates
-from reportgen.reading.cells.ids import IdReader, Numbering
+from reportgen.reading.cells.ids import IdReader, Ids, Numbering, UniquenessReader
 from reportgen.reading.cells.numbers import AmountReader, CountReader, Decimals, NumberReader
-from reportgen.reading.cells.readers import Reader
+from reportgen.reading.cells.readers import Reader, read_columns
 from reportgen.reading.cells.segments import segment_reader, segment_values
 from reportgen.reading.formats.table import Table
 from reportgen.reading.models.model import Cases, Outputs
@@ -70,7 +70,10 @@ class OutputReaders:
 
 
 class CaseReaders:
-    def __init__(self, table: Table, roles: Roles, settings: Settings, decimals: Decimals) -> None:
+    def __init__(
+        self, table: Table, roles: Roles, settings: Settings, decimals: Decimals, keeps_ids: bool = True
+    ) -> None:
+        """Unless it `keeps_ids`, ids that prove to be all different are of no further use."""
         self._table, self._roles, self._settings = table, roles, settings
 
         def weights(column: str | None) -> NumberReader | None:
@@ -84,7 +87,9 @@ class CaseReaders:
         self._count = CountReader(table, roles.count, decimals=decimals, checks=numbers.COUNT) if roles.count else None
         self._weight = weights(roles.weight)
         self._squares = NumberReader(table, roles.squares, decimals=decimals, checks=[]) if roles.squares else None
-        self._id = IdReader(table, *roles.id) if roles.id else None
+        self._id: IdReader | UniquenessReader | None = IdReader(table, *roles.id) if roles.id else None
+        if not keeps_ids and len(roles.id) == 1 and UniquenessReader.suits(table, *roles.id):
+            self._id = UniquenessReader(table, *roles.id)
         self._groups = {column: IdReader(table, column) for column in roles.groups if (column,) != roles.id}
         self._split = CategoryReader(table, roles.split) if roles.split else None
         self._fold = values(roles.fold, settings.fold)
@@ -107,7 +112,7 @@ class CaseReaders:
 
     def cases(self, ids: Numbering, groups: dict[str, Numbering], truth: Outcomes | None) -> tuple[Cases, int]:
         """Also the number of the `truth`'s outcomes that no row has."""
-        own_ids = ids.of(self._id) if self._id else None
+        own_ids = self._ids(ids)
         if truth and own_ids:
             outcome, unmatched, unused = truth.joined(self._table.name, own_ids)
         else:
@@ -116,6 +121,14 @@ class CaseReaders:
         found = {column: groups[slug(column)].of(reader) for column, reader in self._groups.items()}
         grouped = {column: each for column in self._roles.groups if (each := found.get(column, own_ids))}
         return replace(self.cases_with(outcome), unmatched=unmatched, ids=own_ids, groups=grouped), unused
+
+    def _ids(self, numbering: Numbering) -> Ids | None:
+        reader = self._id
+        if isinstance(reader, UniquenessReader):
+            if reader.proved_unique():
+                return None
+            read_columns(self._table, [reader := IdReader(self._table, *self._roles.id)], beside=self.all())
+        return numbering.of(reader) if reader else None
 
     def cases_with(self, outcome: Categories) -> Cases:
         """Without any ids."""

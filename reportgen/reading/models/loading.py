@@ -35,8 +35,9 @@ class Loaded(NamedTuple):
 class Loader:
     """Reads the inputs of one run, in which equal ids get equal numbers."""
 
-    # How many hold candidates.
-    inputs: int = 1
+    # How many hold candidates, and whether there are any others.
+    inputs: int
+    has_others: bool
     ids: Numbering = field(default_factory=Numbering)
     groups: dict[str, Numbering] = field(default_factory=lambda: defaultdict(Numbering))
 
@@ -54,6 +55,10 @@ class Loader:
             truth = None if _has_outcomes(table, settings, first.roles) else outcomes
             return self._loaded(table, source, settings, truth, needs_ids).models
 
+    def _keeps_ids(self, roles: Roles, settings: Settings) -> bool:
+        is_matched = self.inputs > 1 or self.has_others or roles.model_columns or roles.repeat
+        return bool(is_matched or settings.model_version or is_named(settings.group))
+
     def _loaded(self, table: Table, source: Any, settings: Settings, truth: Outcomes | None, needs_ids: bool) -> Loaded:
         elsewhere = KnownOutcomes(truth.label, truth.values.present()) if truth else None
         table, roles = assign_roles(table, settings, elsewhere)
@@ -70,7 +75,7 @@ class Loader:
             remarks += engine_remarks
 
         decimals = decimals_of(table, counted_roles, settings)
-        case_readers = CaseReaders(table, counted_roles, settings, decimals)
+        case_readers = CaseReaders(table, counted_roles, settings, decimals, self._keeps_ids(roles, settings))
         output_readers = [OutputReaders(table, columns, decimals) for columns in roles.outputs]
         if read_columns(table, [*case_readers.all(), *(each for readers in output_readers for each in readers.all())]):
             remarks.append("totals-row")
