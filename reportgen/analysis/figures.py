@@ -36,10 +36,15 @@ def expected(
     sums = without_hits(ranking.sweep, selection.sums, projection, selection.optimism)
     corrected = Tally(ranking.sweep.cells_of(sums), ranking.sweep.squares_of(sums), tally.design, VARIANCE_ALLOWANCE)
     metrics = _measured(ranking, selection, corrected, projection, ranged)
-    # The luck may as well lie in too few false alarms, and then recall is as it was counted.
-    recall, counted = metrics["recall"], tally.share(METRICS["recall"])
-    high = None if recall.high is None or counted.high is None else max(recall.high, counted.high)
-    return metrics | {"recall": Estimate(recall.value, recall.low, high, recall.reason)}
+    # The correction is an estimate too, and in a small test may be too large.
+    counted = measure(tally, projection)
+    return metrics | {name: _reaching(metrics[name], counted[name].high) for name in ("recall", "precision")}
+
+
+def _reaching(estimate: Estimate, high: float | None) -> Estimate:
+    if estimate.high is None or high is None:
+        return estimate
+    return Estimate(estimate.value, estimate.low, max(estimate.high, high))
 
 
 def _measured(

@@ -20,6 +20,9 @@ from reportgen.stats.sweep import OVER_POSITIVES, Sums, Sweep
 FEWEST_GROUPS = 10
 # More groups than this are pooled, which costs under 2% in a standard error's precision and bounds all further work.
 MOST_POOLS = 2048
+# Groups' sums have long tails, so their variance is less sure than their number suggests. With all the degrees of
+# freedom, simulated coverage at ten groups falls to 90%.
+DEGREES_KEPT = 0.5
 FOLDS = 10
 DEALS = 5
 DECKS = 100
@@ -207,20 +210,21 @@ class GroupDesign:
         values = np.where(totals > 0, np.nan_to_num(influence(), posinf=0, neginf=0), 0)
         values -= totals @ values / totals.sum()
         independent = float(self.squares @ values**2)
-        rows = max(effective_size(totals @ among, self.squares @ among), degrees + 1)
+        groups = degrees / DEGREES_KEPT + 1
+        rows = max(effective_size(totals @ among, self.squares @ among), groups)
         # Where all rows agree, as in a recall of 100%, nothing shows that a group is more than one case.
-        factor = rows / (degrees + 1)
+        factor = rows / groups
         if independent > 1e-18 * float(self.squares.sum() * np.abs(values).max() ** 2) > 0:
             factor = float((_left_out(self.table @ values, sizes, len(self.table)) ** 2).sum()) / independent
         # Groups are never taken to narrow an interval. The ratio of critical values is Korn and Graubard's (1998).
         factor = max(factor, 1.0)
-        return Effect(factor, factor * (critical_value(degrees) / critical_value(rows - 1)) ** 2)
+        return Effect(factor, factor * (critical_value(degrees) / critical_value((rows - 1) * DEGREES_KEPT)) ** 2)
 
 
 def _degrees(sizes: Floats, groups: int) -> float:
     """Unequal groups count as (Σm)²/Σm² equal ones, m being their weight in the first denominator."""
     effective = effective_size(sizes[:, 0].sum(), sizes[:, 0] @ sizes[:, 0])
-    return effective - 1 if groups >= FEWEST_GROUPS and effective >= 2 else math.nan
+    return (effective - 1) * DEGREES_KEPT if groups >= FEWEST_GROUPS and effective >= 2 else math.nan
 
 
 def _left_out(sums: Floats, sizes: Floats, groups: int) -> Floats:

@@ -44,9 +44,11 @@ class Scores:
     def _runs(self) -> Block:
         return self.sweep.pooled(self._design[1]).block()
 
-    def effect(self, influence: Callable[[Block], tuple[Floats, Floats]]) -> Effect:
+    def effect(self, influence: Callable[[Block], tuple[Floats, Floats]], *, is_mean: bool = False) -> Effect:
         """For a figure with this influence of a positive and of a negative at each score."""
-        return self._design[0].effect(lambda: np.column_stack(influence(self._runs)).ravel())
+        design, cuts = self._design
+        among = np.ones(2 * (len(cuts) - 1), dtype=bool) if is_mean else None
+        return design.effect(lambda: np.column_stack(influence(self._runs)).ravel(), among)
 
     @cached_property
     def auc(self) -> ranking.Auc:
@@ -79,7 +81,7 @@ class Scores:
         return Estimate(self._captures[share] / share)
 
     def _mean_loss(self, loss: losses.Loss) -> Estimate:
-        return losses.mean_loss(self.sweep, loss, self.effect(lambda block: loss(block.scores)).inflation)
+        return losses.mean_loss(self.sweep, loss, self.effect(lambda block: loss(block.scores), is_mean=True).inflation)
 
     def log_loss(self) -> Estimate:
         return self._mean_loss(losses.log_error)

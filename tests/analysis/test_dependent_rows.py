@@ -35,7 +35,7 @@ def test_standard_errors_are_those_of_leaving_out_one_group_at_a_time(groups):
         "brier": sk.brier_score_loss,
     }.items():
         half = (found[f"{name}_high"] - found[f"{name}_low"]) / 2
-        assert half == approx(stats.t.ppf(0.975, groups - 1) * jackknife_error(data, figure), rel=0.2), name
+        assert half == approx(stats.t.ppf(0.975, (groups - 1) / 2) * jackknife_error(data, figure), rel=0.2), name
 
 
 @pytest.mark.parametrize("make", [lambda: model(300), lambda: many_classes(4, 300)])
