@@ -22,6 +22,9 @@ def poor_threshold(facts: Facts) -> Iterator[Finding]:
     if not (results and results.balanced and facts.beats_chance):
         return
     decision = results.decision
+    # Above a review band, the threshold is high on purpose.
+    if decision.review and decision.review.review.cases and decision.expected["flagged"].value:
+        return
     if decision.money and _pays_far_less(decision, decision.money):
         yield Finding("poor-threshold", "caution", {"by": "gain", "better": decision.money.best.threshold})
     elif not decision.money and _wastes_the_ranking(facts, results):

@@ -124,6 +124,11 @@ def test_rules_on_money_at_their_edges(changes, expected):
     assert [code for code in codes(altered(PRICED, **changes)) if not code.endswith("note")] == expected
 
 
+def test_a_high_threshold_is_not_poor_above_a_review_band():
+    assert "poor-threshold" in raised(reportgen.evaluate(model(), threshold=0.9))
+    assert "poor-threshold" not in raised(reportgen.evaluate(model(), threshold=0.9, review_from=0.3))
+
+
 def test_a_capacity_is_poor_only_where_the_better_rule_would_fit():
     costs = {"cost_fp": 10, "cost_fn": 30}
     assert "poor-threshold" not in raised(reportgen.evaluate(model(), capacity=100, **costs))
