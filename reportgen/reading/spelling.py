@@ -23,7 +23,7 @@ def slug(name: str) -> str:
 
 def tidied(text: str) -> str:
     """A value as it is shown: without stray spaces and quotes, and 1.0 as 1."""
-    text = unicodedata.normalize("NFC", text).strip().strip("\ufeff\u200b")
+    text = unicodedata.normalize("NFC", text).strip().strip("\ufeff\u200b\0")
     if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" and text[0] not in text[1:-1]:
         text = text[1:-1].strip()
     if whole := _WHOLE.fullmatch(text.lower().replace("−", "-")):
@@ -52,7 +52,7 @@ def cell_text(value: object) -> str:
         case datetime() if value.time() == time():
             return value.date().isoformat()
         case bytes():
-            return value.decode(errors="replace")
+            return value.decode(errors="backslashreplace")
         case list() | tuple() | dict():
             return json.dumps(value, ensure_ascii=False, skipkeys=True, default=_plain)
     return cell_text(_plain(value)) if getattr(value, "ndim", 0) else str(value)

@@ -35,6 +35,7 @@ PREDICTIONS = _set(
     """predicted prediction predictions pred preds predict y_pred y_predicted ypred y_hat yhat prediction_label
     predicted_label predicted_class predicted_value pred_class pred_label"""
 )
+OUTPUT_WORDS = SCORE_WORDS | SCORES | PREDICTIONS | _set("output outputs")
 PREDICTION_AFFIXES = _set("prediction predicted pred")
 # What may stand around a class's name in the name of its probability column.
 CLASS_COLUMN_WORDS = SCORE_WORDS | _set("pr probs probabilities scores predicted predict class y of is")

@@ -1,9 +1,11 @@
 """Groups, folds, repeats, and what training and test rows share."""
 
 import hashlib
+import uuid
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from reportgen import InputError
@@ -132,6 +134,14 @@ def test_a_key_of_several_columns():
     assert rows.outcome.tolist() == frame.actual.tolist()
     with pytest.raises(InputError, match="repeat --id"):
         read(frame[["customer", "score"]], truth=truth, id="customer", label="actual")
+
+
+def test_binary_ids_stay_distinct():
+    ids = [uuid.UUID(int=2**128 - 1 - n) for n in range(200)]
+    frame, raw = cases(id=list(map(str, ids))), [each.bytes for each in ids]
+    assert read(frame.assign(id=raw)).reading.repeated_ids == 0
+    typed = pa.table({"id": pa.array(raw, pa.uuid()), "score": frame.score})
+    assert rows_of(typed, truth=shuffled(frame[["id", "actual"]])).outcome.tolist() == frame.actual.tolist()
 
 
 def test_the_hash_of_the_ids_is_that_of_their_sorted_text():

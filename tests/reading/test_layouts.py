@@ -134,6 +134,21 @@ def test_a_confidence_is_never_taken_for_the_positive_class_s_probability(write)
     assert (lacking.candidates[0].test.score.tolist(), lacking.reading.skipped) == (SCORE * 3, {"no-score": 1})
 
 
+def test_nor_is_one_with_odd_values():
+    actual, says, sure = ACTUAL * 5, [int(s > 0.5) for s in SCORE] * 5, np.array([top(s) for s in SCORE] * 5)
+    unsure = np.where(np.arange(40) == 3, 0.3, sure)
+    assert read({"actual": actual, "predicted": says, "confidence": unsure}).reading.remarks == ["confidence"]
+    for columns, advice in [
+        ({"actual": actual, "predicted": says, "score": unsure}, "--score-kind confidence"),
+        ({"actual": actual, "predicted": says, "confidence": 100 * sure}, "from 0 to 1"),
+        ({"label": says, "score": sure}, '--predicted "label"'),
+    ]:
+        with pytest.raises(InputError, match=f"may be the confidence.*{advice}"):
+            read(columns)
+    by_segment = [int(s > (0.65 if n % 3 else 0.4)) for n, s in enumerate(SCORE * 5)]
+    assert rows_of({"actual": actual, "predicted": by_segment, "score": SCORE * 5}).score.tolist() == SCORE * 5
+
+
 @pytest.fixture
 def three():
     generator = np.random.default_rng(3)

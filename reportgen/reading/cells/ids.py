@@ -26,6 +26,7 @@ from reportgen.reading.formats.arrow import (
 )
 from reportgen.reading.formats.table import BadCell, Content, Table
 from reportgen.reading.predictions import ByRow
+from reportgen.reading.spelling import cell_text
 from reportgen.stats.arrays import Booleans, Integers
 
 BUCKETS = 16
@@ -84,6 +85,8 @@ class UniquenessReader(Reader):
 
 
 def _as_ids(array: Any) -> Any:
+    if isinstance(array.type, pa.UuidType):
+        array = from_texts(list(map(cell_text, array.to_pylist())))
     pc, array = compute(), plain(array)
     if pa.types.is_integer(array.type):
         return array.cast(pa.large_string())

@@ -23,8 +23,8 @@ from reportgen.settings.options import Settings
 DELIMITERS = "\t;|,"
 SAMPLE_CHARACTERS = 1 << 21
 _CONTROLS = re.compile("[\x00-\x06]")
-# A line that holds no prediction: blanks, a rule, a comment, or a database client's row count.
-_FILLER = re.compile(r"""[\s,;|"\x1a\x00=+-]*|#[^,;|\t]*|\(\d+ rows?( affected)?\)\s*""")
+# A line that holds no prediction: blanks, a rule, a comment, a code fence, or a database client's row count.
+_FILLER = re.compile(r"""[\s,;|"\x1a\x00=+-]*|#[^,;|\t]*|```\w*|\(\d+ rows?( affected)?\)\s*""")
 
 
 @dataclass(frozen=True)

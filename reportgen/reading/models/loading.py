@@ -126,6 +126,7 @@ def _as_far_as_present(table: Table, settings: Settings, first: Roles) -> Settin
     return structs.replace(
         settings,
         id=ids or None,
+        predicted=present(settings.predicted),
         weight=present(settings.weight),
         segment=(),
         protected=(),

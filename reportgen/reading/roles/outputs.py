@@ -144,7 +144,7 @@ class OutputFinder:
         return self._of_score(score) if score else ModelColumns()
 
     def _vector(self) -> Vector | None:
-        allowed = {*vocabulary.CLASS_COLUMN_WORDS, *vocabulary.PREDICTIONS, *words(self.label), "label", "values"}
+        allowed = {*vocabulary.CLASS_COLUMN_WORDS, *vocabulary.OUTPUT_WORDS, *words(self.label), "label", "values"}
         by_layout = [
             column for column in self.vectors if column in (self.layout.probability_list, self.layout.distribution)
         ]
@@ -184,7 +184,7 @@ class OutputFinder:
         return None
 
     def _likelihood(self, column: str) -> float:
-        hints = set(words(column)) & (vocabulary.SCORE_WORDS | vocabulary.PREDICTIONS | {"model", "output"})
+        hints = set(words(column)) & (vocabulary.OUTPUT_WORDS)
         like_classes = column != self.label and self.table.sample_keys(column) == self._classes.keys()
         return 2 * bool(hints) + 2 * holds_shares(self.table, column) + like_classes
 
@@ -192,7 +192,10 @@ class OutputFinder:
         scores = self.table.sample_numbers(score) or []
         if not self.has_label or len(scores) < TELLING_ROWS or not 0.5 <= min(scores) <= max(scores) <= 1:
             return None
-        return next((column for column in free if self._follows_the_outcome(column)), None)
+        # A text classifier's own output has no outcomes. Real ones that are this mixed would have some low scores.
+        commonest = Counter(self.table.sample(self.label)).most_common(1)[0][1]
+        is_output = self.label == self.layout.predicted and commonest < 0.9 * len(scores)
+        return next((column for column in free if self._follows_the_outcome(column)), self.label if is_output else None)
 
     def _follows_the_outcome(self, column: str) -> bool:
         """Whether the column has two values, each of which goes with an outcome of its own."""

@@ -49,11 +49,7 @@ def with_vectors_spread(table: Table, layout: Layout, settings: Settings) -> tup
     """The table with the new columns added, and those by the column that they come from."""
     named = {table.lookup(column.partition("[")[0]) for column in (*settings.scores, settings.baseline_score) if column}
     named |= {layout.probability_list, layout.distribution}
-    likely = [
-        column
-        for column in table.columns
-        if column in named or set(words(column)) & (vocabulary.SCORE_WORDS | vocabulary.SCORES | vocabulary.PREDICTIONS)
-    ]
+    likely = [column for column in table.columns if column in named or set(words(column)) & vocabulary.OUTPUT_WORDS]
     found = {column: cells for column in likely if not table.engine and (cells := _cells_of(table, column, layout))}
     if not found:
         return table, {}
