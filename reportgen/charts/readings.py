@@ -32,7 +32,8 @@ def _points(plot: Plot, x: Values, y: Values, wording: Wording) -> list[tuple[fl
     if len(shown) > plot.width / SPACING:
         travelled = np.abs(np.diff(points[shown], axis=0, prepend=0)).max(axis=1).cumsum()
         spacing = max(SPACING, travelled[-1] / 30)
-        shown = np.union1d(shown[np.unique(travelled // spacing, return_index=True)[1]], shown[-1:])
+        starts_a_stretch = np.diff(travelled // spacing, prepend=-1) > 0
+        shown = np.append(shown[:-1][starts_a_stretch[:-1]], shown[-1])
     positions = (100 * points[shown] / size).round(1).tolist()
     return [
         (left, top, _written(plot.x, x[index], wording), _written(plot.y, y[index], wording))

@@ -43,14 +43,12 @@ class ChartWording:
         if form == "percent":
             return [formats.given_percent(value).replace("-", "−") for value in values]
         before, after = {"money": formats.currency_affixes, "times": ("", "×")}.get(form, ("", ""))
-        compact = COMPACT_RANGE[0] <= max(map(abs, values)) < COMPACT_RANGE[1]
-        digits = [self._compact(abs(value)) if compact else self._plain(abs(value), form) for value in values]
+        digits = [self._digits(abs(value), form) for value in values]
         return [f"{'−' if value < 0 else ''}{before}{text}{after}" for value, text in zip(values, digits, strict=True)]
 
-    def _compact(self, value: float) -> str:
-        return format_compact_decimal(value, locale=self._formats.locale, fraction_digits=12)
-
-    def _plain(self, value: float, form: str) -> str:
+    def _digits(self, value: float, form: str) -> str:
+        if COMPACT_RANGE[0] <= value < COMPACT_RANGE[1]:
+            return format_compact_decimal(value, locale=self._formats.locale, fraction_digits=12)
         grouped = form != "exact" and value.is_integer() and value < COMPACT_RANGE[1]
         return self._formats.fixed(value, 0) if grouped else self._formats.exact(value)
 

@@ -2,19 +2,21 @@
 const SEARCH_FROM_ROWS = 13;
 const collator = new Intl.Collator(document.documentElement.lang, { numeric: true });
 
-// A cell's number, its text, or null where it has neither. Text is in the first column, or marked as words.
+// The number that a cell leads with, as it is shown; else its text; null for a dash or nothing.
 function sortKey(cell) {
   if (cell?.dataset.value) return Number(cell.dataset.value);
   const text = cell?.textContent.trim() ?? "";
-  if (cell?.matches("th, .words")) return text;
-  const [, sign, digits] = /^(?=(−?))\D*(\d(?:[\d.,'’]|\s(?=\d{3}))*)/.exec(cell?.firstChild?.textContent ?? "") ?? [];
-  const value = digits && readNumber(digits).value;
-  return typeof value === "number" ? (sign ? -value : value) : null;
+  const isName = cell?.matches("th") || (cell?.matches(".words") && !one(".bar", cell));
+  const [digits] = /\d(?:[\d.,'’]|\s(?=\d{3}))*(?:e[-+]\d+)?/.exec(cell?.firstChild?.textContent ?? "") ?? [];
+  const value = digits && !isName ? readNumber(digits).value : undefined;
+  if (value !== undefined) return /^[−-]/.test(text) ? -value : value;
+  return /^–?$/.test(text) ? null : text;
 }
 
 function compareKeys(first, second, direction) {
   if (first === null || second === null) return (first === null) - (second === null);
-  return direction * (typeof first === "number" ? first - second : collator.compare(first, second));
+  const areNumbers = typeof first === "number" && typeof second === "number";
+  return direction * (areNumbers ? first - second : collator.compare(first, second));
 }
 
 function makeSortable(table, rows) {

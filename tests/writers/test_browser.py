@@ -6,10 +6,13 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 import reportgen
+from reportgen.writers.scripts import scripts_of
+from reportgen.writers.words import Words
 from tests.gallery import GALLERY, document_of, model, report_of
 from tests.writers.browsing import PHONE, opened_fixture  # noqa: F401
 
 # The texts of a chart that cover another or leave its frame, and the numbers and words of a table that break.
+# A soft hyphen is where a word may.
 FAULTS = r"""() => {
   const all = (selector, within = document) => [...within.querySelectorAll(selector)];
   const overlap = (a, b) => a.left < b.right - 1 && b.left < a.right - 1 && Math.abs(a.top - b.top) < 0.6 * a.height;
@@ -24,7 +27,8 @@ FAULTS = r"""() => {
   const range = new Range();
   const broken = all("tr:nth-child(-n+12) :is(th, td, th *, td *), .figures b").flatMap((cell) =>
     [...cell.childNodes].filter((node) => node.data).flatMap((node) =>
-      [...node.data.matchAll(/[\d,.]{2,}|\b[A-Za-z]{2,14}\b/g)].filter((word) => {
+      [...node.data.matchAll(/[\d,.]{2,}|[\p{sc=Latin}\u00ad]{2,}/gu)].filter((word) => {
+        if (word[0].includes("\u00ad")) return false;
         range.setStart(node, word.index);
         range.setEnd(node, word.index + word[0].length);
         return new Set([...range.getClientRects()].map((box) => Math.round(box.top))).size > 1;
@@ -119,6 +123,15 @@ def test_a_long_table_sorts_and_searches(opened):
         assert names.all_text_contents() == expected
     table.locator("xpath=../preceding-sibling::p[1]//input").fill("KIND 29")
     assert {"kind 29", "kind 299"} <= set(names.all_text_contents()) and names.count() < 60
+
+
+def test_a_column_sorts_by_the_numbers_that_it_shows(page):
+    shown = ["−1.200 €", "-3", "0,85", "0,9", "12 %", "1.000<small> 900–1.100</small>", "–"]
+    rows = "".join(f"<tr><th>a</th><td>{shown[index]}</td></tr>" for index in (3, 6, 5, 0, 4, 2, 1))
+    table = f'<table class="sortable"><thead><tr><th>Name</th><th>Value</th></tr></thead>{rows}</table>'
+    page.set_content(f'<html lang="de"><meta charset="utf-8">{table}{scripts_of(Words("de", currency="€"))}')
+    page.get_by_role("button", name="Value").click()
+    assert page.locator("td").evaluate_all("cells => cells.map((cell) => cell.innerHTML)") == shown
 
 
 def test_a_notebook_gets_the_report_in_a_frame(page):
