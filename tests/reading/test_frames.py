@@ -115,6 +115,8 @@ def spark():
     from pyspark.sql import SparkSession
 
     builder = SparkSession.builder.master("local[1]").config("spark.ui.enabled", "false")
+    # A short run has no use for Java's optimising compiler.
+    builder = builder.config("spark.driver.extraJavaOptions", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
     session = builder.config("spark.driver.host", "127.0.0.1").config("spark.sql.shuffle.partitions", "1").getOrCreate()
     yield session
     session.stop()
@@ -139,22 +141,31 @@ def test_an_engine_gives_the_files_numbers(in_engine):
     data = changed(
         data, score=lambda d: np.where(noise(d) < 0.01, np.nan, d["score"].round(3)), w=lambda d: noise(d, 1)
     )
-    frame, path = in_engine(data | {"shop.name": np.where(noise(data, 2) < 0.4, "a", "b")})
-    for options in ({"cost_ratio": 0.3, "baseline_score": "w"}, {"weight": "w"}):
-        found, expected = (reportgen.evaluate(each, segment="shop.name", **options).metrics for each in (frame, path))
-        assert found == approx(expected)
+    frame, path = in_engine(
+        data | {"old": noise(data, 3).round(1), "shop.name": np.where(noise(data, 2) < 0.4, "a", "b")}
+    )
+    options = {"segment": "shop.name", "cost_ratio": 0.3, "weight": "w", "baseline_score": "old"}
+    found, expected = (reportgen.evaluate(each, **options).metrics for each in (frame, path))
+    assert found == approx(expected)
 
 
 @pytest.mark.xdist_group("spark")
 @pytest.mark.parametrize(
-    "scale", [lambda score: score, lambda score: 1 - score[::-1], lambda score: 100 * np.log(score)]
+    ("in_engine", "scale", "direction"),
+    [
+        ("spark", lambda score: score, "higher"),
+        ("duckdb", lambda score: 1 - score[::-1], "higher"),
+        ("duckdb", lambda score: 100 * np.log(score), "higher"),
+        ("duckdb", lambda score: 1 - score, "lower"),
+    ],
+    indirect=["in_engine"],
 )
-def test_rounding_in_the_engine_stays_within_its_stated_bound(in_engine, scale, monkeypatch):
+def test_rounding_in_the_engine_stays_within_its_stated_bound(in_engine, scale, direction, monkeypatch):
     monkeypatch.setattr(engines, "MOST_COLLECTED", 70_000)
     data = changed(model(90_000, 0.002, 2), score=lambda d: scale(d["score"]))
     frame, path = in_engine(data)
-    report = reportgen.evaluate(frame, optimize="f1")
-    exact = reportgen.evaluate(path, threshold=report.metrics["threshold"]).metrics
+    report = reportgen.evaluate(frame, optimize="f1", direction=direction)
+    exact = reportgen.evaluate(path, threshold=report.metrics["threshold"], direction=direction).metrics
     bound = report.evaluation.results.rounding_error
     assert abs(report.metrics["auc"] - exact["auc"]) <= bound < 1e-4
     assert (report.metrics["tp"], report.metrics["fp"]) == (exact["tp"], exact["fp"])

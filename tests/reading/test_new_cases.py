@@ -28,6 +28,10 @@ KINDS = {
     "predicted": (BARE.assign(predicted=SAYS), {}),
     "vector": (BARE.assign(probability=[[1 - score, score] for score in BASE.score]), {}),
     "logits": (BARE.assign(logit_0=BASE.index % 7, logit_1=BASE.index % 7 + 4 * BASE.score - 2), {}),
+    "logits in a stated order": (
+        BARE.assign(logits=[[0, 4 * score - 2] for score in BASE.score]),
+        {"classes": "stay,leave"},
+    ),
     "other class": (BARE.assign(_LEVEL_=0, phat=1 - BASE.score), {}),
     "amounts and periods": (DATED, PRICED | {"capacity": "20/month"}),
     "class scores": (THREE.assign(**{f"p_{name}": SHARES[:, at] for at, name in enumerate(NAMES)}), {}),
@@ -62,6 +66,15 @@ def test_text_stays_as_written_and_every_row_is_kept(write):
     assert (decidable.tolist(), rows.amounts["case_value"].tolist()) == ([True, False, False, True], [1000, 2.5])
     with pytest.raises(InputError, match='no column "amount" for --case-value'):
         new_cases({"score": [0.5]}, evaluation)
+
+
+def test_what_decides_nothing():
+    frame = KINDS["confidence"][0]
+    new = {"predicted": ["1", "I cannot tell", "0"], "confidence": [0.9, 0.9, 0.75]}
+    _, rows, decidable = new_cases(new, reportgen.evaluate(frame).evaluation)
+    assert (decidable.tolist(), rows.score.tolist()) == ([True, False, True], [0.9, 0.25])
+    with pytest.raises(InputError, match="which class its scores are for"):
+        new_cases({"phat": [0.2]}, reportgen.evaluate(KINDS["other class"][0]).evaluation)
 
 
 def test_the_reported_model_s_scores_are_taken():

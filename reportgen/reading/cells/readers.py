@@ -6,7 +6,9 @@ from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
+from reportgen.reading.formats.arrow import from_texts, texts_of
 from reportgen.reading.formats.margins import totals_row
 from reportgen.reading.formats.table import BadCell, Content, Table, Wanted, no_rows
 from reportgen.support import progress
@@ -22,6 +24,30 @@ class Reader(ABC):
     @abstractmethod
     def add(self, *arrays: Any) -> None:
         """Takes one batch of each of the columns."""
+
+
+class VerbatimReader(Reader):
+    """Keeps a column as it is, whatever its name."""
+
+    def __init__(self, table: Table, position: int) -> None:
+        super().__init__(table)
+        self.positions = [position]
+        self._batches: list[Any] = []
+
+    def add(self, *arrays: Any) -> None:
+        self._batches.append(arrays[0])
+
+    def column(self) -> Any:
+        """Batches of JSON or Python values can differ in type."""
+        batches = self._batches
+        kinds = {batch.type for batch in batches if batch.null_count < len(batch)} or {batches[0].type}
+        if len(kinds) == 1:
+            (kind,) = kinds
+            return pa.chunked_array([batch if batch.type == kind else pa.nulls(len(batch), kind) for batch in batches])
+        for kind, alike in ((pa.large_string(), pa.string()), (pa.float64(), pa.int64())):
+            if kinds == {kind, alike}:
+                return pa.chunked_array([batch.cast(kind, safe=False) for batch in batches])
+        return pa.chunked_array([from_texts(texts_of(batch)) for batch in batches])
 
 
 class Growing:

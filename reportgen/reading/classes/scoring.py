@@ -150,7 +150,7 @@ def _with_positive_column(found: Scored, model: Model, task: Task) -> Scored:
     used = {"score": [list(columns.values())[own]]}
     if (probabilities := _softmax(outputs)) is None:
         return replace(found, rows=replace(found.rows, score=outputs.class_scores[own].copy()), columns=used)
-    used["class_scores"] = list(columns.values())
+    used["class_scores"] = [columns[each] for each in sorted(columns, key=task.position)]
     return replace(found, rows=replace(found.rows, score=probabilities[own].copy()), columns=used, remarks=("softmax",))
 
 

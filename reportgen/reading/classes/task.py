@@ -42,6 +42,13 @@ class Task:
             return polarity(class_key) == polarity(str(self.positive))
         return class_key == self.positive
 
+    def position(self, class_key: str) -> int:
+        """Among the classes, under any of its spellings."""
+        same = (
+            each == class_key or (self.conventional and polarity(each) == polarity(class_key)) for each in self.classes
+        )
+        return next((index for index, is_same in enumerate(same) if is_same), len(self.classes))
+
     def knows(self, class_key: str) -> bool:
         return (
             class_key in self.classes

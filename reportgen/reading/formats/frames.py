@@ -114,8 +114,7 @@ def _from_pandas(values: Any) -> Any:
         # Periods and intervals are stored as numbers, and mean what they print as.
         if not isinstance(getattr(array.type, "value_type", array.type), pa.BaseExtensionType):
             return array
-    objects = np.asarray(values, dtype=object)
-    return from_values(np.where(np.asarray(values.isna()), None, objects).tolist())  # type: ignore[call-overload]
+    return from_values([None if missing else value for value, missing in zip(values, values.isna(), strict=True)])
 
 
 def open_arrays(arrays: Arrays, name: str, classes: Sequence[str]) -> Table:

@@ -146,15 +146,6 @@ class CaseReaders:
             segments={name: segment_values(each, self._settings.date_order) for name, each in self._segments.items()},
         )
 
-    def borne_out(self, roles: Roles, cases: Cases) -> Roles:
-        """Without the roles that the values contradict."""
-        return replace(
-            roles,
-            split=roles.split if cases.parts else None,
-            fold=(roles.fold or roles.split) if cases.fold else None,
-            time=roles.time if cases.dates else None,
-        )
-
     def model_names(self) -> dict[str, Categories]:
         return {column: values for column, reader in self._models.items() if (values := _categories(reader))}
 

@@ -1,6 +1,7 @@
 """One input -> its models: assigns the roles, reads those columns in one pass, and checks what needs a line number."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -8,13 +9,14 @@ import numpy as np
 from msgspec import structs
 
 from reportgen.errors import InputError, listed, quoted
+from reportgen.evaluation.record import Source
 from reportgen.reading import vocabulary
 from reportgen.reading.cells.ids import Numbering
 from reportgen.reading.cells.readers import read_columns
 from reportgen.reading.formats.opening import open_table
 from reportgen.reading.formats.table import Table
 from reportgen.reading.models.columns import CaseReaders, OutputReaders, decimals_of
-from reportgen.reading.models.model import Model, Origin
+from reportgen.reading.models.model import Cases, Model, Origin, Outputs
 from reportgen.reading.models.outcomes import Outcomes
 from reportgen.reading.models.respelling import known_outcomes, respelled, with_codes_named
 from reportgen.reading.models.stacking import unstacked
@@ -59,45 +61,62 @@ class Loader:
         is_matched = self.inputs > 1 or self.has_others or roles.model_columns or roles.repeat
         return bool(is_matched or settings.model_version or is_named(settings.group))
 
-    def _loaded(self, table: Table, source: Any, settings: Settings, truth: Outcomes | None, needs_ids: bool) -> Loaded:
+    def _loaded(
+        self, table: Table, source: Callable[[], Source], settings: Settings, truth: Outcomes | None, needs_ids: bool
+    ) -> Loaded:
         elsewhere = KnownOutcomes(truth.label, truth.values.present()) if truth else None
         table, roles = assign_roles(table, settings, elsewhere)
-        remarks, ignored_group, counted_roles = [], None, roles
+        origin = Origin(table.name, Source(), roles, truth.label if truth else str(roles.label))
         if roles.weight is None and any(slug(column) in vocabulary.WEIGHTS for column in roles.free(table)):
-            remarks.append("unused-weights")
+            origin = origin.remarking("unused-weights")
         if table.engine:
-            from reportgen.reading.models.counting import counted
+            table, roles, origin = _counted(table, origin, settings, needs_ids or bool(truth))
 
-            table, counted_roles, engine_remarks, ignored_group = counted(
-                table, roles, settings, needs_ids or bool(truth)
-            )
-            roles = replace(counted_roles, count=roles.count, weight=roles.weight, squares=None)
-            remarks += engine_remarks
-
-        decimals = decimals_of(table, counted_roles, settings)
-        case_readers = CaseReaders(table, counted_roles, settings, decimals, self._keeps_ids(roles, settings))
+        decimals = decimals_of(table, roles, settings)
+        case_readers = CaseReaders(table, roles, settings, decimals, self._keeps_ids(roles, settings))
         output_readers = [OutputReaders(table, columns, decimals) for columns in roles.outputs]
         if read_columns(table, [*case_readers.all(), *(each for readers in output_readers for each in readers.all())]):
-            remarks.append("totals-row")
+            origin = origin.remarking("totals-row")
         cases, unused = case_readers.cases(self.ids, self.groups, truth)
-        outputs = [readers.outputs() for readers in output_readers]
-        outcome = known_outcomes(cases.outcome, outputs, settings)
-        named = with_codes_named(outcome, settings.classes)
-        cases = replace(cases, outcome=named or outcome)
-        roles = case_readers.borne_out(roles, cases)
-        label = truth.label if truth else str(roles.label)
-        origin = Origin(table.name, source(), roles, label, tuple(remarks), unused, ignored_group, bool(named))
-        names = [each.columns[0].partition("[")[0] if len(roles.models) > 1 else None for each in roles.outputs]
-        observed = cases.outcome.present()
-        models = [
-            respelled(Model(name, origin, cases, each), observed, settings)
-            for name, each in zip(names, outputs, strict=True)
-        ]
+        origin = replace(origin, source=source(), roles=_borne_out(origin.roles, cases), unused_outcomes=unused)
+
+        models = _in_the_same_terms(origin, cases, [readers.outputs() for readers in output_readers], settings)
         for model in models:
-            _check_rows(model, table, counted_roles, settings)
+            _check_rows(model, table, roles, settings)
         stacks = [unstacked(model, case_readers.model_names(), settings) for model in models]
         candidates = [model for stack in stacks[: len(roles.models)] for model in stack]
         return Loaded(candidates, stacks[-1][0] if roles.baseline else None)
+
+
+def _counted(table: Table, origin: Origin, settings: Settings, needs_ids: bool) -> tuple[Table, Roles, Origin]:
+    """The origin keeps the user's own count and weight, which the engine has summed into columns of ours."""
+    from reportgen.reading.models.counting import counted
+
+    counts = counted(table, origin.roles, settings, needs_ids)
+    roles = replace(origin.roles, id=counts.roles.id, groups=counts.roles.groups)
+    origin = replace(origin, roles=roles, ignored_group=counts.ignored_group).remarking(*counts.remarks)
+    return counts.table, counts.roles, origin
+
+
+def _borne_out(roles: Roles, cases: Cases) -> Roles:
+    """Without the roles that the values contradict. A column called `split` may have numbered the folds."""
+    return replace(
+        roles,
+        split=roles.split if cases.parts else None,
+        fold=(roles.fold or roles.split) if cases.fold else None,
+        time=roles.time if cases.dates else None,
+    )
+
+
+def _in_the_same_terms(origin: Origin, cases: Cases, outputs: list[Outputs], settings: Settings) -> list[Model]:
+    outcome = known_outcomes(cases.outcome, outputs, settings)
+    named = with_codes_named(outcome, settings.classes)
+    cases, origin = replace(cases, outcome=named or outcome), replace(origin, has_named_codes=named is not None)
+    observed, are_several = cases.outcome.present(), len(origin.roles.models) > 1
+    return [
+        respelled(Model(each.columns.name if are_several else None, origin, cases, each), observed, settings)
+        for each in outputs
+    ]
 
 
 def _has_outcomes(table: Table, settings: Settings, first: Roles) -> bool:

@@ -1,6 +1,6 @@
 """One model's part of one input, as it was read: the classes are not settled yet, and no row is left out."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -29,6 +29,9 @@ class Origin:
     ignored_group: str | None = None
     # The outcomes are codes, to which `--classes` gave names.
     has_named_codes: bool = False
+
+    def remarking(self, *remarks: str) -> "Origin":
+        return replace(self, remarks=self.remarks + remarks)
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ class KnownOutcomes(NamedTuple):
 def assign_roles(table: Table, settings: Settings, elsewhere: KnownOutcomes | None) -> tuple[Table, Roles]:
     """The table comes back with a column for each entry of a vector."""
     layout = layout_of(table)
-    table, vectors = with_vectors_spread(table, layout, settings)
+    table, vectors = with_vectors_spread(table, layout, [*settings.scores, *filter(None, [settings.baseline_score])])
     roles = _named(table, settings, has_label=elsewhere is None)
     if elsewhere is None:
         roles = replace(roles, label=checked_label(table, roles.label or find_label(table, roles.free(table))))
@@ -46,7 +46,7 @@ def assign_roles(table: Table, settings: Settings, elsewhere: KnownOutcomes | No
         return reader.categories().present()
 
     label = elsewhere.label if elsewhere else str(roles.label)
-    roles = with_outputs(roles, OutputFinder(table, layout, vectors, settings, label, not elsewhere, all_classes))
+    roles = _with_outputs(roles, OutputFinder(table, layout, vectors, settings, label, not elsewhere, all_classes))
     if settings.count is None and settings.weight is None:
         cases.check_for_counts(table, roles.free(table), has_id=bool(roles.id))
     return table, _with_stacking(table, settings, layout, roles)
@@ -108,7 +108,7 @@ def _with_cases(table: Table, settings: Settings, layout: Layout, roles: Roles, 
     return replace(roles, id=(found,), id_kind=kind) if found else roles
 
 
-def with_outputs(roles: Roles, finder: OutputFinder) -> Roles:
+def _with_outputs(roles: Roles, finder: OutputFinder) -> Roles:
     """So far the models have only the columns that options name."""
     if len(roles.models) > 1:
         models = tuple(finder.named(str(model.score), may_be_codes=True) for model in roles.models)

@@ -35,6 +35,11 @@ class ModelColumns:
     maybe_predicted: str | None = None
 
     @property
+    def name(self) -> str:
+        """What `--score` calls it."""
+        return column_of_entry(self.columns[0]) if self.class_scores else self.columns[0]
+
+    @property
     def ordered_class_scores(self) -> Family:
         """In the order that classes of these names will have, which saves a copy of all their scores."""
         return dict(sorted(self.class_scores.items(), key=lambda entry: natural_order(key(entry[0]))))
@@ -79,6 +84,11 @@ class Roles:
         used |= {*self.id, *self.segment, *self.amounts.values(), *self.groups, *self.model_columns}
         used |= {column for output in self.outputs for column in output.columns}
         return [column for column in table.columns if column not in used]
+
+
+def column_of_entry(name: str) -> str:
+    """`probability`, of a vector's entry probability[1]."""
+    return name.partition("[")[0]
 
 
 def is_named(given: str | None) -> bool:

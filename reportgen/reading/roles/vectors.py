@@ -18,9 +18,8 @@ from reportgen.reading.cells.numbers import to_numbers
 from reportgen.reading.formats.arrow import compute, from_numpy, from_texts, is_text, plain, texts_of, to_numpy
 from reportgen.reading.formats.table import BadCell, Batch, Table, Wanted, is_unnamed, unnamed
 from reportgen.reading.roles.layouts import Layout
-from reportgen.reading.roles.roles import Family
+from reportgen.reading.roles.roles import Family, column_of_entry
 from reportgen.reading.spelling import cell_text, number_or_none, tidied, words
-from reportgen.settings.options import Settings
 from reportgen.stats.arrays import Floats
 
 _BRACKETS = r"^\s*(?:array|tensor|c)?[\[({\s]+|[\])}\s]+$"
@@ -45,10 +44,12 @@ class _Cells(NamedTuple):
     numbers: Callable[..., Floats]
 
 
-def with_vectors_spread(table: Table, layout: Layout, settings: Settings) -> tuple[Table, dict[str, Vector]]:
-    """The table with the new columns added, and those by the column that they come from."""
-    named = {table.lookup(column.partition("[")[0]) for column in (*settings.scores, settings.baseline_score) if column}
-    named |= {layout.probability_list, layout.distribution}
+def with_vectors_spread(table: Table, layout: Layout, scores: list[str]) -> tuple[Table, dict[str, Vector]]:
+    """The table with the new columns added, and those by the column that they come from.
+
+    `scores` are known to be scores, or entries of them, however they are called.
+    """
+    named = {layout.probability_list, layout.distribution, *map(table.lookup, set(map(column_of_entry, scores)))}
     likely = [column for column in table.columns if column in named or set(words(column)) & vocabulary.OUTPUT_WORDS]
     found = {column: cells for column in likely if not table.engine and (cells := _cells_of(table, column, layout))}
     if not found:
