@@ -182,6 +182,12 @@ GALLERY = {
         model(),
         NOUNS | {"prevalence": 0.03, "population": 200_000, "capacity": 5000, "cost_fp": 5, "cost_fn": 90},
     ),
+    "billions": Case(
+        "switch",
+        "ahead-of-baseline",
+        RIVAL,
+        {"score": "old", "baseline_score": "score", "population": 1_696_238_000, "currency": "CHF"} | OFFER,
+    ),
     "validated": Case(
         "use",
         "usable",
@@ -229,7 +235,7 @@ GALLERY = {
     "classes, guessed": Case("do-not-use", "no-better-than-chance", many_classes(4, 2000, separation=0), {}),
     "classes, no scores": Case("use", "usable", {"actual": list("aabbcc" * 50), "predicted": list("aabcca" * 50)}, {}),
     "12 digits": Case("use", "usable", many_classes(12, 6000, [str(11 - n) for n in range(12)], separation=3.5), {}),
-    "long class names": Case("use", "usable", many_classes(4, 900, [f"{LONG}{n} {LONG}." for n in range(4)]), {}),
+    "long class names": Case("use", "usable", many_classes(4, 900, [f"{LONG}{n} {LONG}and so on" for n in "ABCD"]), {}),
     "classes, modest": Case("use", "usable", many_classes(3, 3000, separation=0.4), {}),
     "answers when sure": Case("use", "usable", TICKETS, {"min_accuracy": 0.9, "case_noun": "ticket"}),
     "never sure": Case("do-not-use", "flags-nobody", TICKETS, {"min_confidence": 1}),
@@ -246,6 +252,7 @@ GALLERY = {
     ),
     "extrapolated": Case("check", "extrapolated", model(separation=2.5), {"prevalence": 0.0001, "capacity": "0.01%"}),
     "assured": Case("use", "usable", model(), NOUNS | {"min_recall": 0.9, "assurance": 0.95}),
+    "cannot be assured": Case("do-not-use", "floor-missed", model(200), {"min_recall": 0.99, "assurance": 0.99}),
     "documented": Case(
         "use",
         "usable",

@@ -63,9 +63,9 @@ def among_candidates(facts: Facts) -> list[Text | None]:
     league = facts.evaluation.league
     if league is None:
         return []
-    criterion = league.judged_on
-    judged = keyed("judged_on", criterion)
-    return [Message("league_judged", models=len(league.standings), criterion=judged, name=facts.model_name)]
+    key = "league_judged_in_short" if facts.verdict.action == "use" else "league_judged"
+    criterion = keyed("judged_on", league.judged_on)
+    return [Message(key, models=len(league.standings), criterion=criterion, name=facts.model_name)]
 
 
 def league_table(facts: Facts, most: int, *, on_paper: int | None = None) -> Table:
@@ -82,7 +82,7 @@ def league_table(facts: Facts, most: int, *, on_paper: int | None = None) -> Tab
         name = facts.model_names[standing.name]
         rows.append(Row(name, cells, chosen=name == facts.model_name, on_paper=place < (on_paper or most)))
     measure = keyed("league_column", league.judged_on).otherwise(title(league.judged_on))
-    columns = [column("model", 26), Column(measure, 13), column("likely", 21), column("behind", 25)]
+    columns = [column("model", 22), Column(measure, 13), column("likely", 21), column("behind", 25)]
     left_out = len(league.standings) - len(rows)
     return Table(
         Message("league_title"),

@@ -267,6 +267,8 @@ def _floor_missed(facts: Facts, _: dict[str, Any]) -> Said:
     value = Quantity(expected, "percent", (floor,))
     if decision.floor_met:
         return _as_named("floor-slips", floor=floor, value=value, likely=likely_range(expected, "percent"))
+    if facts.settings.assurance:
+        return _as_named("floor-unsure", floor=floor, level=facts.settings.assurance)
     share = decision.expected["share_flagged"]
     title, detail = _as_named("accuracy-floor" if facts.many else "floor", floor=floor, share=share, value=value)
     return [title, detail if expected.value is not None else None, Message("lower_the_floor")]

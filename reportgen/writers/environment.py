@@ -96,10 +96,13 @@ def template_errors(overrides: Path | None) -> Iterator[None]:
 
 
 def _place_of(error: Exception, overrides: Path) -> str | None:
-    """Jinja puts each template's own file and line into the traceback. The innermost of the team's is the slip."""
-    for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        if Path(frame.filename).resolve().is_relative_to(overrides.resolve()) and not frame.filename.endswith(".py"):
-            return f"{frame.filename}, line {frame.lineno}"
+    """The innermost frame of the traceback that is in one of the team's templates."""
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        file = Path(frame.f_code.co_filename)
+        if file.suffix != ".py" and file.resolve().is_relative_to(overrides.resolve()):
+            # Jinja turns the compiled code's lines into the template's own, but not for a macro that Python calls.
+            compiled = frame.f_globals.get("__jinja_template__")
+            return f"{file}, line {compiled.get_corresponding_lineno(line) if compiled else line}"
     if isinstance(error, UnicodeError):
         return f"a file in {overrides} is not UTF-8"
     # Such as a built-in template that calls a replaced macro with values that it does not take.

@@ -18,7 +18,7 @@ from reportgen.story.tables import Table
 from reportgen.writers.summary import Summary
 from reportgen.writers.words import Words
 
-LINES_ON_A_SHEET = {"a4": 54.0, "letter": 51.0}
+LINES_ON_A_SHEET = {"a4": 55.4, "letter": 52.0}
 LETTERS_IN_A_LINE = 114
 # On any medium, so that the weightiest stand out.
 MOST_CAUTIONS, MOST_TARGETS = 4, 6
@@ -44,8 +44,8 @@ class _Sheet:
     def __init__(self, room: float, words: Words) -> None:
         self._room, self._words = room, words
 
-    def takes(self, block: Block) -> bool:
-        return self._takes(_height(block, self._words))
+    def takes(self, block: Block, in_place_of: Block | None = None) -> bool:
+        return self._takes(_height(block, self._words) - (_height(in_place_of, self._words) if in_place_of else 0))
 
     def takes_first(self, remarks: Sequence[Remark], *, has_heading: bool = False) -> int:
         """How many of them fit."""
@@ -64,7 +64,9 @@ class _Sheet:
 def arranged(
     page: PageOne, summary: Summary, pictures: list[Block], words: Words, *, paper: str | None, alone: bool
 ) -> Arrangement:
-    """Without `paper`, there is room for everything. A page that stands `alone` takes the notes too, if it can."""
+    """Without `paper`, there is room for everything. A page that stands `alone` takes the notes too, if it can,
+    and gets no second page for a picture's sake.
+    """
     may_carry_over = len(page.targets) + len(page.cautions) > 2
     taken = _fixed_height(summary) + (_POINTER if may_carry_over else 0)
     sheet = _Sheet(LINES_ON_A_SHEET[paper] - taken if paper else math.inf, words)
@@ -73,11 +75,16 @@ def arranged(
     cautions = sheet.takes_first(page.cautions[:MOST_CAUTIONS])
     tables = [table for table in page.tables if sheet.takes(table)]
     targets += sheet.takes_first(page.targets[targets:MOST_TARGETS], has_heading=targets > 0)
-    # The chart has a better claim than the dots, which the table of options repeats.
+    in_full = Remarks(page.further if alone else [], Message("heading_notes_on_test"))
+    in_brief = Remarks(
+        [each._replace(body=[]) if each.tone == "note" else each for each in in_full.remarks], in_full.title
+    )
+    has_notes = bool(in_full.remarks) and sheet.takes(in_brief)
+    # The last has the best claim; the dots, which come first, repeat the table of options.
     shown = [block for block in reversed(pictures) if sheet.takes(block)][::-1]
-    in_brief = [remark._replace(body=[]) if remark.tone == "note" else remark for remark in page.further]
-    ways = (Remarks(remarks, Message("heading_notes_on_test")) for remarks in (page.further, in_brief))
-    notes = next((way for way in ways if alone and way.remarks and sheet.takes(way)), Remarks([]))
+    notes = Remarks([])
+    if has_notes:
+        notes = in_full if sheet.takes(in_full, in_place_of=in_brief) else in_brief
 
     advised = summary.action in ("use", "switch", "trial")
     first = [
@@ -91,7 +98,7 @@ def arranged(
         Remarks(page.targets[targets:], Message("heading_more_targets")),
         Remarks(page.cautions[cautions:], Message("heading_more_cautions")),
         *(table for table in page.tables if not _is_among(table, tables)),
-        *(block for block in pictures if not _is_among(block, shown)),
+        *(block for block in pictures if not _is_among(block, shown) and not alone),
     ]
     carried_over = len(page.targets) - targets + sum(each.tone != "note" for each in page.cautions[cautions:])
     return Arrangement(_not_empty(first), _not_empty(second), carried_over, [] if notes.remarks else page.further)

@@ -51,8 +51,7 @@ def _supported_places(value: float, width: float | None, form: str) -> int:
         most = 3 + max(_places_to_show(abs(value)), 1)
         return 2 if width is None else min(max(_places_to_show(width / 2), 2), most)
     places = 0 if width is None else min(max(_places_to_show(100 * width), 0), 2)
-    nearest_end = min(abs(value), abs(1 - value))
-    if 0 < nearest_end < 0.0995 and (width is None or width < 0.03) and not _is_whole(100 * value):
+    if 0 < abs(value) < 0.0995 and (width is None or width < 0.03) and not _is_whole(100 * value):
         return max(places, 1)
     return places
 
@@ -63,8 +62,12 @@ def _shared_places(compared: Sequence[Number], form: str) -> int:
     ranged = [(value, width) for value, width in known if width] or known
     places = max(_supported_places(value, width, form) for value, width in ranged)
     scale = 100 if form in ("percent", "per_hundred") else 1
-    distinct = {round(scale * value, places + _MOST_EXTRA_PLACES) for value, _ in known}
-    while len({round(value, places) for value in distinct}) < len(distinct):
+
+    def distinct_at(digits: int) -> int:
+        return len({round(scale * value, digits) for value, _ in known})
+
+    distinct = distinct_at(places + _MOST_EXTRA_PLACES)
+    while distinct_at(places) < distinct:
         places += 1
     return places
 

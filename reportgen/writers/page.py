@@ -7,6 +7,7 @@ from jinja2.runtime import Macro
 from markupsafe import Markup
 
 from reportgen.writers import colours
+from reportgen.writers.column_widths import widths_of
 from reportgen.writers.environment import template_errors
 from reportgen.writers.scripts import scripts_of
 from reportgen.writers.words import Words
@@ -22,7 +23,7 @@ def render_page(words: Words, template: str, medium: str, colour: str, paper: st
     palette = colours.palette(colour)
     accent = palette.light.accent
     look = {"palette": palette, "accent": accent, "tint": lambda strength: colours.tint(accent, strength)}
-    context |= look | {"paper": paper, "medium": medium}
+    context |= look | {"paper": paper, "medium": medium, "widths_of": lambda table: widths_of(table, words)}
     stylesheet = Markup("".join(words.render(f"{sheet}.css", **context) for sheet in _STYLE_SHEETS[medium]))
     scripts = scripts_of(words) if medium == "screen" else None
     return words.render(template, stylesheet=stylesheet, scripts=scripts, parts=_parts(words, context), **context)

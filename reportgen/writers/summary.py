@@ -10,6 +10,8 @@ from reportgen.story.page_one.page import PageOne
 from reportgen.story.tables import Table
 from reportgen.writers.words import Words
 
+LONGEST_FIGURE = 13
+
 
 class Figure(NamedTuple):
     value: str
@@ -47,6 +49,11 @@ class Summary(NamedTuple):
     further: list[Remark]
     data_team: str
     small_print: str
+
+    @property
+    def figures_are_long(self) -> bool:
+        """Too long for a third of the page in the largest type."""
+        return any(len(figure.value) > LONGEST_FIGURE for figure in self.figures)
 
 
 def summary_of(page: PageOne, facts: Facts, words: Words) -> Summary:

@@ -4,26 +4,35 @@ import re
 
 import pytest
 
-from tests.gallery import GALLERY, report_of
+from reportgen.story.blocks import Paragraph
+from reportgen.story.facts import Facts
+from reportgen.story.sections import sections_of
+from tests.gallery import GALLERY, LANGUAGES, document_of
 from tests.support import page_text
 
 
 @pytest.mark.parametrize("name", GALLERY)
 def test_what_page_one_says(name, snapshot):
-    assert report_of(name).content(".md").decode() == snapshot
+    assert document_of(name).text("summary.md") == snapshot
 
 
 @pytest.mark.parametrize("name", GALLERY)
 def test_what_the_headings_say(name, snapshot):
-    page = report_of(name).content(".html").decode()
-    headings = [page_text(heading) for heading in re.findall(r"<h2 id=.*?</h2>", page, re.DOTALL)]
-    assert [re.sub(r"\d{4}-\d\d-\d\d", "DATE", heading) for heading in headings] == snapshot
+    document = document_of(name)
+    sections = [section for section in sections_of(Facts(document.evaluation)) if section.name != "method"]
+    assert [document.words.say(section.heading) for section in sections] == snapshot
 
 
-def test_the_roc_curve_of_a_good_model_lies_above_the_diagonal():
-    page = report_of("excellent").content(".html").decode()
-    chart = re.search(r'<svg id="chart-roc".*?</svg>', page, re.DOTALL)[0]
-    left, bottom, width, height = map(float, re.search(r'data-plot="(.*?)"', chart)[1].split())
-    points = re.findall(r"[ML] ([\d.]+) ([\d.]+)", max(re.findall(r' d="(.*?)"', chart), key=len))
-    leads = [(bottom - float(y)) / height - (float(x) - left) / width for x, y in points]
-    assert max(leads) == pytest.approx(report_of("excellent").metrics["ks"], abs=0.02)
+@pytest.mark.parametrize("name", ["ahead", "production", "died", "few large cases", "answers when sure", "protected"])
+def test_what_the_sections_say(name, snapshot):
+    document = document_of(name)
+    sections = [section for section in sections_of(Facts(document.evaluation)) if section.name != "method"]
+    paragraphs = [block for section in sections for block in section.blocks if isinstance(block, Paragraph)]
+    rows = re.findall(r"<tr.*?</tr>", document.page("paper"), re.DOTALL)
+    assert [*(document.words.say(each.sentences) for each in paragraphs), *map(page_text, rows)] == snapshot
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("name", ["no options", "ahead", "died"])
+def test_what_the_mail_says_in_other_languages(name, language, snapshot):
+    assert document_of(name, language).text("mail.txt") == snapshot

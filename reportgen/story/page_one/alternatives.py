@@ -58,11 +58,20 @@ def _for_two_classes(facts: Facts) -> Table:
         shown = {"unflagged": "set_aside", "tn": "negatives_set_aside", "fn": "positives_set_aside"}
     rows = []
     for option in options:
-        cells = [number(option.counts[name], "count") for name in shown]
+        total, *parts = (option.counts[name] for name in shown)
+        if facts.projected and not facts.fractional and 0 < total < own["cases"]:
+            parts = _to_three_figures(parts)
+        cells = [number(count, "count") for count in (sum(parts), *parts)]
         gain = [Cell(facts.gain(option.gain), look="key-value")] if facts.priced else []
         rows.append(Row(option.name, cells + gain, chosen=facts.verdict.action in option.actions))
     columns = [column("option", 28), *map(column, shown.values()), *([column("gain")] if facts.priced else [])]
     return Table(Message("options_title", on=facts.counted_on), columns, rows, titled=True, notes=notes)
+
+
+def _to_three_figures(parts: list[float]) -> list[float]:
+    """A projection is not good to the last case. All are rounded alike, by the smallest, so that they add up."""
+    places = 2 - math.floor(math.log10(min(part for part in parts if part)))
+    return [round(part, min(places, 0)) for part in parts]
 
 
 def _same_cases(first: Metrics, second: Metrics) -> bool:

@@ -7,6 +7,7 @@ from reportgen.settings.capacity import limit_of
 from reportgen.story.comparisons import standing_of_first
 from reportgen.story.facts import Facts, size_of
 from reportgen.story.messages import Message, keyed
+from reportgen.story.remarks import Remark
 from reportgen.story.terms import segment_name
 
 Stance = Literal["go", "doubt", "stop"]
@@ -14,7 +15,7 @@ ROUNDING = 0.01
 # The cautions that a headline names, the weightiest first. It points to any other.
 _NAMED_CAVEATS = (
     "decline", "possible-leakage", "floor-missed", "modest", "poor-threshold", "one-sided-goal", "invalid-predictions",
-    "uneven-segments", "weak-segment", "miscalibrated-segment", "weak-class", "few-cases",
+    "uneven-segments", "weak-segment", "miscalibrated-segment", "weak-class", "few-cases", "gain-concentrated",
 )  # fmt: skip
 
 
@@ -23,7 +24,7 @@ class Headline(NamedTuple):
     sentences: list[Message]
 
 
-def headline_of(facts: Facts, cautions: list[Finding]) -> Headline:
+def headline_of(facts: Facts, cautions: list[Finding], targets: list[Remark]) -> Headline:
     action = facts.verdict.action
     if action in ("check", "more-data", "do-not-use"):
         return Headline("stop", [_refusal(facts)])
@@ -32,6 +33,8 @@ def headline_of(facts: Facts, cautions: list[Finding]) -> Headline:
     else:
         advice, proof = _other_action(facts), None
     caveat = _caveat(facts, cautions)
+    if action in ("use", "switch") and any(target.tone == "caution" for target in targets):
+        caveat = caveat or Message("caveat_target")
     stance: Stance = "go" if action in ("use", "switch") and not caveat else "doubt"
     return Headline(stance, [each for each in (advice, caveat or proof) if each])
 
@@ -61,6 +64,8 @@ def _refusal(facts: Facts) -> Message:
         decision = facts.decision or facts.answering
         assert decision
         floor = next(iter(decision.goal.values()))
+        if facts.settings.assurance:
+            return Message("headline_floor_unsure", floor=floor, level=facts.settings.assurance)
         return Message("headline_accuracy_floor" if facts.many else "headline_floor", floor=floor)
     if facts.many and code == "flags-nobody":
         return Message("headline_answers_nothing")
@@ -134,8 +139,8 @@ def _within_capacity(facts: Facts) -> Message:
         return Message("advice_draw", number=flagged, tier=capacity.drawn_from)
     if capacity.filled:
         return Message("advice_stop_early", number=flagged)
-    # Projected rows are too coarse to fill a capacity to the last case, but real ones will.
-    is_full = not capacity.tied and capacity.spare < ROUNDING * capacity.allowed
+    # Ties, and rows that stand for several cases, leave a few places that a real list will fill.
+    is_full = capacity.spare < ROUNDING * capacity.allowed
     number = int(capacity.allowed) if is_full else flagged.number
     return Message("advice_take", number=number, order=facts.order)
 

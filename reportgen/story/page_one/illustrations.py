@@ -10,13 +10,13 @@ from reportgen.story.pictures import pictures_of
 def illustrations_of(facts: Facts) -> list[Block]:
     evaluation, verdict = facts.evaluation, facts.verdict
     blocks: list[Block | None] = []
-    if facts.finding("decline"):
-        blocks.append(charts(evaluation, "period_ranking", "period_rate", title=Message("chart_title_periods")))
     if verdict.code in ("no-better-than-chance", "worse-than-chance"):
         blocks.append(charts(evaluation, "reach", title=Message("chart_title_reach")))
     # A picture of a model that is otherwise ruled out would lend weight to figures that mean nothing.
     if not verdict.rules_out:
         blocks += [class_bars(facts)] if facts.many else [_dots(facts), _curve(facts)]
+    if facts.finding("decline"):
+        blocks.append(charts(evaluation, "period_ranking", "period_rate", title=Message("chart_title_periods")))
     return [block for block in blocks if block]
 
 

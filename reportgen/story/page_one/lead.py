@@ -3,6 +3,7 @@
 import re
 
 from reportgen.evaluation.decisions import Decision
+from reportgen.evaluation.record import Finding
 from reportgen.story.comparisons import against_current, among_candidates, standing_of_first
 from reportgen.story.facts import Facts, is_loss, likely_range, size_of
 from reportgen.story.findings import goal_of, remark_on
@@ -65,7 +66,7 @@ def has_rule(facts: Facts) -> bool:
 
 def lead_of(facts: Facts, headline: Headline) -> Sentences:
     action, finding = facts.verdict.action, deciding_finding(facts)
-    deciding: Sentences = list(remark_on(finding, facts).body) if finding else []
+    deciding = _beyond_the_headline(finding, facts) if finding else []
     if facts.verdict.rules_out:
         return deciding
     if action == "keep":
@@ -85,6 +86,17 @@ def lead_of(facts: Facts, headline: Headline) -> Sentences:
         *deciding,
         _projection(facts),
     ]
+
+
+def _beyond_the_headline(finding: Finding, facts: Facts) -> Sentences:
+    """A finding's title is usually the headline in other words."""
+    remark = remark_on(finding, facts)
+    names_the_sign = finding.code == "few-groups" or finding.evidence.get("sign") in (
+        "copy",
+        "same-file",
+        "near-perfect",
+    )
+    return [remark.title if names_the_sign else None, *remark.body]
 
 
 def _rule_in_short(facts: Facts) -> Sentences:
@@ -161,6 +173,8 @@ def _why_this_rule(facts: Facts) -> Sentences:
         origin = [Message("rule_optimized", goal=goal_of(facts))]
     elif decision.rule in ("min_recall", "min_precision"):
         origin = _floor(facts, decision, decision.rule)
+    if decision.review and decision.review.review.cases:
+        origin = [*origin, Message("review_the_next", number=decision.review.review.cases)]
     return [*origin, *(_money(facts) if facts.money else [])]
 
 
@@ -243,6 +257,8 @@ def _exact_rule(facts: Facts) -> Sentences:
                 "exact_capacity" if capacity and not capacity.filled else "exact_rule", cut=facts.cut(facts.threshold)
             )
         )
+    if facts.by_value and facts.decision.rule == "costs" and (facts.threshold or 0) < 0:
+        said.append(Message("exact_below_zero"))
     if review and review.threshold is not None and review.review.cases:
         said.append(Message("exact_review", cut=facts.cut(review.threshold, by_value=review.by_value)))
     return said

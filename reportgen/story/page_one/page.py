@@ -46,8 +46,9 @@ def page_one_of(facts: Facts) -> PageOne:
     remarks = [remark_on(finding, facts) for finding in stated[1:] if finding]
     league = league_table(facts, LEAGUE_PLACES) if facts.evaluation.league and not facts.verdict.rules_out else None
     review = review_table(facts) if facts.verdict.recommends else None
-    headline = headline_of(facts, cautions)
     gates = sorted(facts.evaluation.gates, key=lambda gate: gate.met)
+    targets = sorted((remark_on_target(gate, facts) for gate in gates), key=lambda target: target.tone == "sound")
+    headline = headline_of(facts, cautions, targets)
     return PageOne(
         title=title_of(facts),
         tested_on=_said(lead.tested_on(facts)),
@@ -55,7 +56,7 @@ def page_one_of(facts: Facts) -> PageOne:
         lead=_said(lead.lead_of(facts, headline)),
         figures=figures_of(facts),
         tables=[table for table in (league, alternatives_of(facts), review) if table],
-        targets=[remark_on_target(gate, facts) for gate in gates],
+        targets=targets,
         cautions=[*remarks, *_assumption(facts)],
         further=[remark_on(finding, facts) for finding in further],
         data_team=_said(lead.for_the_data_team(facts)),

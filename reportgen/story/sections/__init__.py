@@ -30,7 +30,7 @@ TELLERS: dict[str, tuple[Callable[[Facts], Section | None], ...]] = {
     "capture": (capture.capture,),
     "separation": (separation.separation, classes.separation),
     "measures": (measures.measures,),
-    "calibration": (calibration.calibration, answering.confidence),
+    "calibration": (calibration.calibration,),
     "periods": (periods.periods,),
     "robustness": (models.baseline, robustness.robustness, segments.segments),
     "method": (method.method,),

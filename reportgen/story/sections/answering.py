@@ -1,9 +1,8 @@
 """Of many classes: when should the model answer, and can its confidence be believed?"""
 
 from reportgen.evaluation.decisions import OperatingPoints
-from reportgen.story.blocks import Section, charts, paragraph
+from reportgen.story.blocks import Paragraph, Section, charts, paragraph
 from reportgen.story.facts import Facts
-from reportgen.story.findings import clearest_gap
 from reportgen.story.messages import Message, keyed
 from reportgen.story.tables import Row, Table, column, number
 
@@ -35,8 +34,14 @@ def answering(facts: Facts) -> Section | None:
             ),
             charts(facts.evaluation, "answering", "confidence"),
             _choices(points, listed, named if decision else None),
+            _face_value(facts) if found.calibration else None,
         ],
     )
+
+
+def _face_value(facts: Facts) -> Paragraph:
+    answer = keyed("confidence", facts.verdict.calibration or "unclear")
+    return Paragraph([answer], opening=Message("ask_confidence"))
 
 
 def _choices(points: OperatingPoints, listed: list[int], chosen: int | None) -> Table:
@@ -48,14 +53,3 @@ def _choices(points: OperatingPoints, listed: list[int], chosen: int | None) -> 
         rows.append(Row(Message("confidence_from", threshold=points.thresholds[index]), cells, chosen=index == chosen))
     titles = ["confidence", "answered", "answered_right", "wrong", "handed_over"]
     return Table(Message("table_answering"), [column(title) for title in titles], rows)
-
-
-def confidence(facts: Facts) -> Section | None:
-    found = facts.many.answering if facts.many else None
-    if found is None or found.calibration is None or facts.verdict.calibration is None:
-        return None
-    # The chart stands beside that of the section above, unless that was left out.
-    chart = None if "threshold" in facts.settings.sections else charts(facts.evaluation, "confidence")
-    return Section(
-        "confidence", keyed("confidence", facts.verdict.calibration), [paragraph(clearest_gap(facts)), chart]
-    )

@@ -67,9 +67,7 @@ def _matrix(facts: Facts, many: ManyClasses) -> Table:
     columns = [column("truth_and_prediction", 20), *map(Column, headings)]
     columns += [*([column("invalid")] if many.invalid else []), column("total")]
     notes = [Message("matrix_key"), *([Message("counts_are_weighted")] if facts.weighted else [])]
-    # Seven digits in each of twelve columns need smaller type.
-    crowded = len(columns) * len(f"{sum(totals):,.0f}") > 1.3 * HEADING_LETTERS
-    return Table(Message("table_matrix"), columns, rows, look="grid crowded" if crowded else "grid", notes=notes)
+    return Table(Message("table_matrix"), columns, rows, look="grid", notes=notes)
 
 
 def _matrix_cell(count: float, total: float, right: bool) -> Cell:
@@ -133,6 +131,8 @@ def separation(facts: Facts) -> Section | None:
 
 def _caption(kind: str, many: ManyClasses, name: str) -> Message:
     metrics = many.classes[name].metrics
+    if kind == "class_roc" and metrics["auc"].low is None:
+        return Message("class_roc_bare_caption", auc=metrics["auc"])
     if kind == "class_roc":
         return Message("class_roc_caption", auc=metrics["auc"], span=Interval(metrics["auc"], "decimal", tight=True))
     return Message("class_capture_caption", recall=metric(metrics, "capture_at_20"))

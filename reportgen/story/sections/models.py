@@ -9,8 +9,8 @@ from reportgen.story.tables import Cell, Row, Table, column, number
 from reportgen.story.terms import form_of, metric, title
 
 MOST_ON_PAPER = 50
-_COMPARED = ("gain", "tp", "recall", "precision", "auc", "capture_at_20", "accuracy", "balanced_accuracy", "macro_f1")
-_OF_TWO_CLASSES = ("gain", "tp", "recall", "precision")
+_OF_TWO_CLASSES = ("recall", "precision", "auc", "capture_at_20")
+_OF_MANY_CLASSES = ("accuracy", "balanced_accuracy", "macro_f1")
 
 
 def league(facts: Facts) -> Section | None:
@@ -60,29 +60,36 @@ def baseline(facts: Facts) -> Section | None:
     )
 
 
+def _for_as_many(facts: Facts) -> bool:
+    """A migrated evaluation may have the money of an unpaired baseline for that model's own number of cases."""
+    comparison = facts.evaluation.comparison
+    assert comparison
+    return comparison.judged_on == "gain" or comparison.paired or bool(facts.settings.population)
+
+
 def _differences(facts: Facts) -> Table:
     comparison, other = facts.evaluation.comparison, facts.evaluation.baseline
     assert comparison and other
-    own, theirs = facts.test, other.results.test.metrics
+    own, theirs, names = facts.test, other.results.test.metrics, list(_OF_MANY_CLASSES)
     if facts.decision and isinstance(other.results, TwoClasses):
         own, theirs = own | facts.decision.expected, theirs | other.results.decision.expected
-    same_cases = comparison.paired or bool(facts.settings.population)
+        # Counts can be compared only on the same cases.
+        names = [
+            *(["gain"] if facts.priced and _for_as_many(facts) else []),
+            *(["tp"] if comparison.paired else []),
+            *_OF_TWO_CLASSES,
+        ]
+    if comparison.judged_on not in (*names, "gain"):
+        names.insert(0, comparison.judged_on)
     rows = []
-    for name in _COMPARED:
+    for name in names:
         mine, current, form = metric(own, name), metric(theirs, name), form_of(name)
-        difference = metric(comparison.differences, f"{name}_difference")
-        of_interest = name == comparison.judged_on or facts.many or name in (*_OF_TWO_CLASSES, "auc", "capture_at_20")
-        is_count = form in ("money", "count")
-        if (
-            mine.value is None
-            or not of_interest
-            or (name == "gain" and not facts.priced)
-            or (is_count and not same_cases)
-        ):
+        if mine.value is None:
             continue
+        difference = metric(comparison.differences, f"{name}_difference")
+        in_points = "per_hundred" if form == "percent" else form
         cells = [number(mine, form, [current]), number(current, form, [mine])]
-        cells += [Cell(Quantity(difference, form), look="key-value"), Cell(Interval(difference, form))]
-        rows.append(Row(title(name), cells if difference.value is not None else [*cells[:2], Cell(), Cell()],
-                        chosen=name == comparison.judged_on))  # fmt: skip
+        cells += [Cell(Quantity(difference, in_points), look="key-value"), Cell(Interval(difference, in_points))]
+        rows.append(Row(title(name), cells, chosen=name == comparison.judged_on))
     columns = [column("measure", 28), column("this_model"), column("current_model"), column("difference")]
-    return Table(Message("table_baseline"), [*columns, column("range", 24)], rows)
+    return Table(Message("table_baseline"), [*columns, column("range", 24)], rows, notes=[Message("differences_are")])

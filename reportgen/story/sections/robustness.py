@@ -17,7 +17,8 @@ def robustness(facts: Facts) -> Section | None:
     elif folds:
         heading = _folds_heading(folds)
     elif facts.projected:
-        heading = Message("production_heading", flagged=facts.shown["flagged"], number=facts.shown["cases"])
+        about = float(f"{facts.shown['flagged'].number:.3g}")
+        heading = Message("production_heading", flagged=about, number=facts.shown["cases"])
     elif needed and not facts.finding("few-cases"):
         heading = Message("rows_needed_heading")
     else:

@@ -49,6 +49,8 @@ def _heading(facts: Facts) -> Message:
         return Message(key, threshold=decision.threshold if decision.capacity else money.best.threshold)
     if decision.rule == "optimize":
         return Message("threshold_by_goal", threshold=decision.threshold)
+    if decision.floor_met is False and facts.settings.assurance:
+        return Message("threshold_floor_unsure")
     if decision.floor_met is not None:
         return Message(
             "threshold_by_floor" if decision.floor_met else "threshold_no_floor", threshold=decision.threshold
@@ -92,7 +94,10 @@ def _rules(facts: Facts) -> Table:
     for cut, same in groupby(ordered, key=lambda each: each.threshold):
         optima = list(same)
         goals = Message("best_for", goals=[_goal(each) for each in optima])
-        rows.append(_row(facts, goals, cut, optima[0].values))
+        if cut == decision.threshold:
+            rows[0] = rows[0]._replace(note=goals)
+        else:
+            rows.append(_row(facts, goals, cut, optima[0].values))
     columns = [column("rule", 34), column("expected_value" if decision.ranked_by == "value" else "threshold", 14)]
     columns += [column("flagged"), column("recall"), column("precision"), column("false_alarms")]
     notes = [
