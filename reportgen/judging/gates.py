@@ -64,7 +64,7 @@ _FALLS_BACK_TO = {"expected/": "production/", "production/": ""}
 
 def _has_interval(metric: Metric, prefix: str) -> bool:
     if metric.name == "flagged":
-        return prefix in ("production", "expected")
+        return prefix in ("production", "expected", "top_of_list")
     is_class_average = (
         metric.of_classes is not None and metric.at_threshold is None and metric.name != "weighted_recall"
     )

@@ -5,8 +5,8 @@ import pytest
 from msgspec.structs import replace
 
 import reportgen
-from reportgen.evaluation.decisions import Extrapolation
-from reportgen.evaluation.parts import Drift, FoldSpread, Gap
+from reportgen.evaluation.decisions import Extrapolation, OperatingPoint
+from reportgen.evaluation.parts import Drift, FoldSpread, Gap, Segment
 from reportgen.judging.calibration import calibration_verdict
 from reportgen.judging.findings import findings_of
 from reportgen.judging.segments import is_miscalibrated, is_uneven, is_weak
@@ -122,6 +122,38 @@ def test_rules_at_their_edges(changes, expected):
 )
 def test_rules_on_money_at_their_edges(changes, expected):
     assert [code for code in codes(altered(PRICED, **changes)) if not code.endswith("note")] == expected
+
+
+@pytest.mark.parametrize(
+    ("own", "best", "is_poor"),
+    [
+        (79, (100, 90, 110), True),
+        (80, (100, 90, 110), False),
+        (70, (100, 70, 130), False),
+        (0, (0.5, -9, 9), True),
+        (0, (0, -9, 9), False),
+        (0.5, (5, -9, 9), False),
+    ],
+)
+def test_a_rule_is_poor_where_it_surely_gains_far_less_or_alone_gains_nothing(own, best, is_poor):
+    better = OperatingPoint(0.2, {"gain": Estimate(*best)})
+    facts = altered(PRICED, rule="given", promise={"gain": (own,)}, best=better)
+    assert ("poor-threshold caution" in codes(facts)) == is_poor
+
+
+@pytest.mark.parametrize(
+    ("metric", "values", "named"),
+    [("recall", [0.95, 0.35, 0.25], "c"), ("fpr", [0.05, 0.75, 0.65], "b"), ("recall", [0.95, 0.65, 0.5], "a")],
+)
+def test_the_segment_that_is_treated_worst_is_named(metric, values, named):
+    segments = [
+        Segment("shop", name, {}, [Gap(metric, value, 0.5, 0.0)]) for name, value in zip("abc", values, strict=True)
+    ]
+    (finding,) = findings_of(altered(HEALTHY, segments=segments))
+    assert (finding.evidence["value"], finding.evidence["values"]) == (
+        named,
+        ["a", "b"] if named == "a" else ["b", "c"],
+    )
 
 
 def test_a_high_threshold_is_not_poor_above_a_review_band():

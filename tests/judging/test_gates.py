@@ -5,6 +5,7 @@ import pytest
 
 import reportgen
 from reportgen import InputError
+from reportgen.evaluation.record import Gate
 from reportgen.judging.gates import PREFIXES, gates_of, parse_gate
 from reportgen.stats.catalogue import METRICS
 from tests.gallery import changed, many_classes, model, noise, stacked
@@ -55,6 +56,16 @@ def test_a_target(target, met):
 def test_a_target_that_could_never_be_met_is_refused(target, advice):
     with pytest.raises(InputError, match=advice):
         parse_gate(target)
+
+
+def test_a_gate_records_what_was_asked_and_found():
+    gates = gates_of(
+        ["Recall>=30%", "segment/age/≥ 60/auc < 0.3"], {"recall": 0.1 + 0.2, "segment/age/≥ 60/auc": 0.7 - 0.4}
+    )
+    assert gates == [
+        Gate("recall", ">=", 0.3, 0.1 + 0.2, True),
+        Gate("segment/age/≥ 60/auc", "<", 0.3, 0.7 - 0.4, False),
+    ]
 
 
 def test_passing_takes_every_target_and_no_critical_finding():
@@ -117,3 +128,4 @@ def test_every_name_that_is_accepted_is_computed_by_some_run():
         except InputError:
             continue
     assert not accepted - computed, " ".join(sorted(accepted - computed))
+    assert not (refused := {name for name in computed if not name.endswith("_high")} - accepted), " ".join(refused)
