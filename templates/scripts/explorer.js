@@ -47,7 +47,7 @@ function explore(section, data) {
     const spans = (command.words ?? []).flatMap((word) => [" ", element("span", {}, word)]);
     one("#explorer-command").replaceChildren(...spans.slice(1));
     bar.hidden = !moved;
-    one("a", bar).textContent = `${words.what_if}: ${outcome}`;
+    one("a", bar).textContent = `${words.what_if} · ${outcome}`;
     // Safari refuses a flood of new addresses, such as a moving slider would give.
     clearTimeout(remembering);
     remembering = setTimeout(remember, 100);

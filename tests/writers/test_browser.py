@@ -9,6 +9,7 @@ import reportgen
 from reportgen.writers.scripts import scripts_of
 from reportgen.writers.words import Words
 from tests.gallery import GALLERY, document_of, model, report_of
+from tests.support import ROOT
 from tests.writers.browsing import PHONE, opened_fixture  # noqa: F401
 
 # The texts of a chart that cover another or leave its frame, and the numbers and words of a table that break.
@@ -109,6 +110,18 @@ def test_a_chart_gives_its_values_on_focus_hover_and_tap(opened):
         point_at(force=True)
         shown = [float(each) / 100 for each in re.findall(r"([\d.]+)%", tip.text_content())]
         assert shown == pytest.approx([report.metrics["recall"], report.metrics["fpr"]], abs=0.02)
+
+
+def test_what_the_first_release_saved_can_be_explored(page):
+    explored = 0
+    for file in sorted((ROOT / "tests/saved/format-1").glob("*.json")):
+        page.set_content(reportgen.load(file).content(".html").decode())
+        if page.locator("#explorer").count():
+            page.locator("#explorer-slider").fill(page.locator("#explorer-slider").get_attribute("max"))
+            assert page.locator('.outcomes [data-live="recall"]').text_content() == "100%"
+            assert page.evaluate(FAULTS) == []
+            explored += 1
+    assert explored
 
 
 def test_a_long_table_sorts_and_searches(opened):

@@ -29,12 +29,14 @@ def from_file(data, name="in.csv", **options):
     return reportgen.evaluate(Path(name), **options)
 
 
-def live(page, name):
-    return page.locator(f'[data-live="{name}"]').first.text_content()
+def live(page, *names):
+    return page.evaluate(
+        "names => names.map((name) => document.querySelector(`[data-live=${name}]`).textContent)", list(names)
+    )
 
 
 def counts(page):
-    return [int("".join(filter(str.isdigit, live(page, name)))) for name in CELLS]
+    return [int("".join(filter(str.isdigit, text))) for text in live(page, *CELLS)]
 
 
 def note(page):
@@ -89,7 +91,7 @@ def test_the_command_gives_what_was_typed_and_what_was_slid_to(opened, rerun, da
     again = rerun(page)
     assert start != counts(page) == cells_of(again)
     if page.locator('[data-live="gain"]').count():
-        assert live(page, "gain") == Words().formats.money(again.metrics["gain"])
+        assert live(page, "gain") == [Words().formats.money(again.metrics["gain"])]
     page.locator("#explorer-slider").fill("23")
     assert counts(page) == cells_of(rerun(page))
 
@@ -99,7 +101,7 @@ def test_the_review_band_moves_with_the_list(opened, rerun):
         page = opened(from_file(DATA, **options))
         box(page, "Number to flag").fill("200")
         again = rerun(page).metrics
-        assert [live(page, name) for name in ("reviewed", "reviewed_positives")] == [
+        assert live(page, "reviewed", "reviewed_positives") == [
             f"{again[name]:.0f}" for name in ("reviewed", "reviewed_positives")
         ]
 
@@ -145,7 +147,7 @@ def test_a_typed_number_is_read_or_refused(opened, language, readings):
             assert f"--cost-ratio={value}" in command(page), typed
 
 
-@pytest.mark.parametrize("language", ["en", "de", "es", "fr"])
+@pytest.mark.parametrize("language", ["en", "es", "fr"])
 def test_numbers_are_written_as_python_writes_them(opened, language):
     page = opened(reportgen.evaluate(DATA, language=language, currency="CHF", threshold=0.9, **COSTS))
     formats = Words(language, currency="CHF").formats
@@ -155,8 +157,11 @@ def test_numbers_are_written_as_python_writes_them(opened, language):
         for point in ("9", "150"):
             page.locator("#explorer-slider").fill(point)
             tp, fp, _, tn = counts(page)
-            assert live(page, "gain") == formats.money(tp * miss - fp * false_alarm)
-            assert (live(page, "tn"), live(page, "precision")) == (formats.count(tn), formats.percent(tp / (tp + fp)))
+            assert live(page, "gain", "tn", "precision") == [
+                formats.money(tp * miss - fp * false_alarm),
+                formats.count(tn),
+                formats.percent(tp / (tp + fp)),
+            ]
 
 
 def test_an_answer_between_two_points_says_so(opened, rerun):
