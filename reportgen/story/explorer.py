@@ -169,7 +169,10 @@ def _flagging(evaluation: Evaluation, results: TwoClasses, points: OperatingPoin
 
 
 def _warning(evaluation: Evaluation) -> Message | None:
-    return Message("explorer_ruled_out") if evaluation.verdict.rules_out else None
+    """Without it, large figures under "The report's rule" would read as advice."""
+    if evaluation.verdict.rules_out:
+        return Message("explorer_ruled_out")
+    return Message("explorer_not_recommended") if evaluation.verdict.action in ("keep", "do-not-use") else None
 
 
 def _basis(decision: Decision) -> list[Message]:

@@ -31,6 +31,14 @@ def test_with_a_population_every_figure_is_for_it():
         assert shown[name] == pytest.approx(expected[name].value, rel=1e-3)
 
 
+@pytest.mark.parametrize(
+    ("name", "warning"), [("excellent", None), ("behind", "explorer_not_recommended"), ("died", "explorer_ruled_out")]
+)
+def test_a_model_that_is_not_recommended_is_explored_under_a_warning(name, warning):
+    found = explorer_of(report_of(name).evaluation).warning
+    assert (found and found.key) == warning
+
+
 def test_there_is_nothing_to_explore_without_scores():
     assert explorer_of(report_of("classes only").evaluation) is None
 
