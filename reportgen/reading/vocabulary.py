@@ -79,7 +79,10 @@ MISSING_NUMBERS = MISSING | {"none"}
 # Among numbered classes, these stand for "not labelled".
 NOT_LABELLED = _set("-100 -99 -999 -9999")
 # What a language model, or the code around it, gives in place of a class.
-NON_ANSWERS = _set("unsure uncertain unclear unknown error timeout invalid refused refusal sorry none failed abstain")
+NON_ANSWERS = _set(
+    """unsure uncertain unclear unknown maybe both neither none abstain sorry refused refusal error timeout invalid
+    failed"""
+)
 
 
 def missing_as_written() -> list[str]:

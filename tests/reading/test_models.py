@@ -120,6 +120,13 @@ def repeated(frame, repeats):
         ([FIRST.drop(columns="id"), shuffled(FIRST.drop(columns="id"))], {}, "no id.*--id"),
         ([repeated(FIRST, 3), FIRST], {}, "3 times.*only 1"),
         (STACKED.drop(columns="id"), {}, "--model-column none"),
+        (STACKED[:-150], {}, "differ in part.*--model-column none"),
+        (
+            STACKED.assign(actual=[1 - STACKED.actual.iloc[0], *STACKED.actual[1:]]),
+            {"model_column": "model"},
+            "outcomes",
+        ),
+        (STACKED[:400].assign(actual=[1 - FIRST.actual[0], *STACKED.actual[1:400]]), {}, "differ in part"),
         (STACKED, {"train": FIRST}, "no predictions of"),
         (FIRST, {"baseline": STACKED}, "holds 3 models"),
         ([], {}, "empty"),
@@ -182,6 +189,12 @@ def test_a_baseline_that_lacks_cases_stands_alone():
     for options in ({"baseline": FIRST[10:]}, {"baseline_score": "old"}):
         found = read(FIRST.assign(old=FIRST.score.mask(FIRST.index < 10)), score="score", **options)
         assert (found.paired, found.baseline.test.size, found.candidates[0].test.size) == (False, 190, 200)
+
+
+def test_neither_a_shop_nor_an_index_pairs_a_baseline():
+    frame = FIRST.drop(columns="id")
+    for each in (frame.assign(shop_id=VISITS), frame.assign(model="v1").reset_index()):
+        assert not read(each, baseline=each.assign(actual=each.actual[::-1].to_numpy())).paired
 
 
 def test_an_engine_carries_groups_times_and_amounts_or_says_that_it_cannot(monkeypatch):

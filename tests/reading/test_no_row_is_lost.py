@@ -119,6 +119,16 @@ def test_two_stray_quotes_swallow_no_rows(write):
         read(write("\n".join(lines)))
 
 
+def test_a_class_that_could_name_a_column_is_no_header(write):
+    assert rows_of(write("true_kind,pred_kind\n" + "ok,ok\nfraud,fraud\nok,fraud\n" * 3), positive="fraud").size == 9
+
+
+def test_sorted_scores_are_no_classes(write):
+    write("actual,prediction\n" + "0,0\n" * 1500 + "".join(f"1,0.{n}\n" for n in range(100, 200)))
+    with pytest.raises(InputError, match='--score "prediction"'):
+        read("in.csv")
+
+
 def test_a_header_in_another_order_is_refused(write):
     with pytest.raises(InputError, match=r"line 62.*second header"):
         read(write("actual,predicted\n" + "a,b\nb,b\nc,a\n" * 20 + "predicted,actual\nb,a\n"))
@@ -213,9 +223,9 @@ def test_warehouse_types():
         assert (rows.outcome.tolist(), rows.score.tolist()) == ([True, False], [0.3, 0.1])
 
 
-def test_merged_cells_hold_for_each_row():
-    book = openpyxl.Workbook()
-    for row in [["Title"], ["region", "actual", "score"], ["north", 1, 0.9], [None, 0, 0.2], ["south", 0, 0.4]]:
+def test_a_workbook_s_merged_cells_and_repeated_header():
+    book, header = openpyxl.Workbook(), ["region", "actual", "score"]
+    for row in [["Title"], header, ["north", 1, 0.9], [None, 0, 0.2], header, ["south", 0, 0.4]]:
         book.active.append(row)
     for merged in ("A1:C1", "A3:A4"):
         book.active.merge_cells(merged)

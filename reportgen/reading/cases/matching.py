@@ -62,18 +62,14 @@ def _positions_in(first: Scored, other: Scored, repeats: int) -> Integers | None
     ids = own.ids.numbers, theirs.ids.numbers
     if max(own.ids.most_rows(), theirs.ids.most_rows()) <= 1:
         return _checked(first, other, _looked_up(*ids))
+    if "kind" in (first.origin.roles.id_kind, other.origin.roles.id_kind):
+        return None
     keys = _combined(ids, (own.dates.days, theirs.dates.days)) if own.dates and theirs.dates else ids
     positions = _paired_in_turn(keys, own, theirs)
     if np.bincount(keys[0] + 1)[1:].max(initial=0) <= repeats or (np.diff(positions[positions >= 0]) > 0).all():
         return _checked(first, other, positions)
     # An id's rows are in another order. Those with one outcome can stand in for each other, if nothing else differs.
-    if (
-        own.amounts
-        or own.segments
-        or own.count is not None
-        or own.weight is not None
-        or (own.dates and not theirs.dates)
-    ):
+    if own.amounts or own.segments or own.mass() is not None or (own.dates and not theirs.dates):
         return None
     by_outcome = _paired_in_turn(_combined(keys, (first.rows.outcome, other.rows.outcome)), own, theirs)
     fits = np.count_nonzero(by_outcome >= 0) == np.count_nonzero(positions >= 0)
@@ -102,7 +98,7 @@ def _turns(keys: Integers, cases: Cases) -> Integers:
 
 def _looked_up(own: Integers, theirs: Integers) -> Integers:
     rows = np.full(max(own.max(), theirs.max()) + 2, -1)
-    rows[theirs] = np.arange(theirs.size)
+    rows[theirs] = np.arange(len(theirs))
     rows[-1] = -1
     return np.asarray(rows[own])
 

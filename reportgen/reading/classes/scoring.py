@@ -12,9 +12,12 @@ from reportgen.reading.classes.task import Task, mostly_strangers, spellings_dif
 from reportgen.reading.models.model import Cases, Model, Origin, Outputs
 from reportgen.reading.predictions import ByRow, Rows
 from reportgen.reading.roles.class_columns import are_logits
-from reportgen.reading.spelling import key
+from reportgen.reading.spelling import key, number_or_none
 from reportgen.settings.options import Settings
 from reportgen.stats.arrays import Booleans, Floats
+
+# So many different fractions among the predicted classes may be a language model's answers.
+FEW_FRACTIONS = 2
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,13 @@ def _invalid(model: Model, task: Task) -> Booleans | None:
     if len(task.classes) == 1 and len(strangers) == 1:
         # With one outcome and a score, the other class occurs only here.
         return None
+    # A sorted file can hide from its first rows that these are scores.
+    if len(fractions := [each for each in strangers if (number_or_none(each) or 0) % 1 > 0]) > FEW_FRACTIONS:
+        column = quoted(model.outputs.columns.predicted)
+        raise InputError(
+            f"{model.origin.name}: {column} holds fractions such as {fractions[0]}, and not only classes. "
+            f"If these are scores, pass --score {column}."
+        )
     if strangers and mostly_strangers(model, strangers):
         raise spellings_differ(model, task.classes.values())
     return predicted.among(set(strangers)) if strangers else None

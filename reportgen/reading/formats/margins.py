@@ -25,10 +25,15 @@ def header_row(rows: list[list[str]], settings: Settings, name: str) -> int:
     usual = Counter(count for count in reversed(filled) if count).most_common(1)[0][0]
     least = min(max(2, usual // 2), max(filled))
     wide = [index for index, count in enumerate(filled) if count >= least][:HEADER_WITHIN_ROWS]
-    # Once the data have begun, a cell that says "target" or "score" is a value.
-    first_data = next((index for index in wide[1:] if _has_fractions(rows[index])), len(rows))
-    above = [index for index in wide if index < first_data or not _has_fractions(rows[index])]
-    best = max(above, key=lambda index: vocabulary.header_likeness(rows[index], slugs))
+
+    def likeness(index: int) -> int:
+        if index == wide[0] or filled[index - 1] != filled[index]:
+            return vocabulary.header_likeness(rows[index], slugs)
+        # Among rows like it, "fraud" is a class; and beside a fraction, so is "target".
+        names = [cell for cell in rows[index] if slug(cell) not in vocabulary.EVENTS - slugs]
+        return 0 if _has_fractions(names) else vocabulary.header_likeness(names, slugs)
+
+    best = max(wide, key=likeness)
     cells = [cell for cell in rows[best] if cell.strip()]
     all_numbers = all(number_or_none(cell) is not None for cell in cells)
     if not vocabulary.header_likeness(cells, slugs) and (all_numbers or _has_fractions(cells)):

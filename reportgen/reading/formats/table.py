@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -50,6 +49,7 @@ class Table:
     # The lazy frame, where the rows are in Spark or DuckDB. The batches then hold only distinct values.
     engine: Any = None
     _samples: dict[str, list[str]] = field(default_factory=dict, init=False)
+    _values: dict[str, list[float | None]] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         limits.check_columns(self.name, len(self.header))
@@ -86,14 +86,22 @@ class Table:
     def sample_keys(self, column: str) -> set[str]:
         return {key(text) for text in set(self.sample(column))} - vocabulary.MISSING
 
+    def sample_values(self, column: str) -> list[float | None]:
+        """Each of the sample's values as a number, if it is one."""
+        if column not in self._values:
+            try:
+                self._values[column] = list(map(float, self.sample(column)))
+            except ValueError:
+                self._values[column] = list(map(number_or_none, self.sample(column)))
+        return self._values[column]
+
     def sample_numbers(self, column: str) -> list[float] | None:
         """The sample's numbers, or None where it is not mostly numbers."""
-        with suppress(ValueError):
-            if (numbers := list(map(float, self.sample(column)))) and not math.isnan(sum(numbers)):
-                return numbers
-        present = [text for text in self.sample(column) if text.strip().casefold() not in vocabulary.MISSING_NUMBERS]
-        numbers = [number for number in map(number_or_none, present) if number is not None]
-        return numbers if len(numbers) > 0.5 * len(present) else None
+        numbers = [value for value in self.sample_values(column) if value is not None and not math.isnan(value)]
+        if len(numbers) > 0.5 * len(self.sample(column)):
+            return numbers
+        filled = sum(text.strip().casefold() not in vocabulary.MISSING_NUMBERS for text in self.sample(column))
+        return numbers if len(numbers) > 0.5 * filled else None
 
     def lookup(self, wanted: str) -> str | None:
         """The column of that name, whatever its letter case and spaces."""

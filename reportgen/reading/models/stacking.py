@@ -15,6 +15,8 @@ from reportgen.stats.arrays import Integers
 
 # The share of the rows whose cases must be there under every value. A model may have failed on a few.
 RECURRING = 0.9
+# Short of that, it is worth asking where two values share this many of their rows, and few of those disagree.
+MAYBE_RECURRING, MAYBE_DISAGREEING = 0.5, 0.02
 # With fewer rows under each value, the same outcomes under each can be chance.
 TELLING_ROWS = 10
 
@@ -26,8 +28,8 @@ def rows_by_value(values: Labels) -> list[Integers]:
     return [rows for rows in np.split(order, ends[:-1])[1:] if len(rows)]
 
 
-def cases_recur(cases: Cases, stacks: list[Integers], share: float) -> bool:
-    """Whether the same ids are under each value, with the same outcomes."""
+def cases_recur(cases: Cases, stacks: list[Integers], share: float, disagreeing: float = 0) -> bool:
+    """Whether this share of the rows have an id that is under each value, with the same outcomes."""
     if cases.ids is None or len(stacks) < 2 or cases.ids.most_rows() < len(stacks):
         return False
     ids, size = cases.ids.numbers + 1, len(cases.ids.numbering) + 1
@@ -39,7 +41,8 @@ def cases_recur(cases: Cases, stacks: list[Integers], share: float) -> bool:
         everywhere &= np.bincount(ids[stack], minlength=size) == rows
         differing |= np.bincount(ids[stack], marks[stack], size) != sums
     recurring = rows[1:][everywhere[1:]].sum() * len(stacks)
-    return not (everywhere & differing).any() and bool(recurring >= share * sum(map(len, stacks)))
+    agree = np.count_nonzero(everywhere & differing) <= disagreeing * np.count_nonzero(everywhere)
+    return bool(agree and recurring >= share * sum(map(len, stacks)))
 
 
 def look_stacked(cases: Cases, stacks: list[Integers]) -> bool:
@@ -56,33 +59,60 @@ def has_ids(cases: Cases, origin: Origin) -> bool:
 
 def unstacked(model: Model, candidates: dict[str, Categories], settings: Settings) -> list[Model]:
     """A model for each value of the model column, if there is one."""
-    origin, named = model.origin, is_named(settings.model_column)
-    most = (
-        model.cases.ids.most_rows()
-        if candidates and model.cases.ids and has_ids(model.cases, origin)
-        else limits.MODELS
-    )
-    varying = {column: values for column, values in candidates.items() if named or 1 < len(values.keys) <= most}
-    choices = [varying, *({column: values} for column, values in varying.items() if len(varying) > 1)]
-    for columns in filter(None, choices):
+    origin, cases, named = model.origin, model.cases, is_named(settings.model_column)
+    question = None
+    for columns in _choices(model, candidates, named):
         names = model_names(columns, always_bare=named)
         if named and (names.codes < 0).any():
             raise InputError(f"{origin.name}: some rows have no model in {quoted(*columns)}. Fill it in.")
         stacks = rows_by_value(names) if len(names.names) <= limits.MODELS and (names.codes >= 0).all() else []
-        recur = cases_recur(model.cases, stacks, RECURRING)
+        recur = cases_recur(cases, stacks, RECURRING)
         if named or recur:
-            # An index that runs on through the models does not name the cases.
-            cases = model.cases if recur or has_ids(model.cases, origin) else replace(model.cases, ids=None)
-            roles = replace(origin.roles, model_columns=tuple(columns), id=origin.roles.id if cases.ids else ())
-            whole = replace(model, cases=cases, origin=replace(origin, roles=roles))
+            whole = _with_model_columns(model, tuple(columns), index_names_cases=recur)
             return [_named(whole.take(rows), names.names[names.codes[rows[0]]]) for rows in stacks]
-        if stacks and not has_ids(model.cases, origin) and look_stacked(model.cases, stacks):
-            column = quoted(next(iter(columns)))
-            raise InputError(
-                f"{origin.name}: does {column} name {len(stacks)} models that scored the same cases? If so, pass "
-                f"--model-column {column}, and name the cases with --id. If not, pass --model-column none."
-            )
-    return [replace(model, origin=replace(origin, roles=replace(origin.roles, model_columns=())))]
+        if stacks and _may_be_models(model, stacks):
+            question = question or _question(model, next(iter(columns)))
+    if question:
+        raise question
+    return [_with_model_columns(model, (), index_names_cases=origin.roles.repeat is not None)]
+
+
+def _choices(model: Model, candidates: dict[str, Categories], named: bool) -> list[dict[str, Categories]]:
+    """The columns that vary, together and then each alone. None can have more values than a case has rows."""
+    if named or not candidates:
+        return [candidates] if candidates else []
+    ids = model.cases.ids
+    if ids and has_ids(model.cases, model.origin) and ids.most_rows() < 2:
+        return []
+    most = ids.most_rows() if ids and len(candidates) > 1 and has_ids(model.cases, model.origin) else limits.MODELS
+    varying = {column: values for column, values in candidates.items() if 1 < len(values.keys) <= most}
+    alone = [{column: values} for column, values in varying.items()]
+    return [varying, *alone] if len(varying) > 1 else alone
+
+
+def _may_be_models(model: Model, stacks: list[Integers]) -> bool:
+    if not has_ids(model.cases, model.origin):
+        return look_stacked(model.cases, stacks)
+    largest = sorted(stacks, key=len)[-2:]
+    return len(largest[0]) >= TELLING_ROWS and cases_recur(model.cases, largest, MAYBE_RECURRING, MAYBE_DISAGREEING)
+
+
+def _question(model: Model, column: str) -> InputError:
+    cases = (
+        "Their cases or outcomes differ in part" if has_ids(model.cases, model.origin) else "There is no --id to tell"
+    )
+    return InputError(
+        f"{model.origin.name}: does {quoted(column)} name models that scored the same cases? {cases}. "
+        f"If so, pass --model-column {quoted(column)}. If not, pass --model-column none."
+    )
+
+
+def _with_model_columns(model: Model, columns: tuple[str, ...], index_names_cases: bool) -> Model:
+    """A frame's index that runs on through the rows is no id."""
+    roles, cases = replace(model.origin.roles, model_columns=columns), model.cases
+    if roles.id_kind == "row" and not index_names_cases:
+        roles, cases = replace(roles, id=()), replace(cases, ids=None)
+    return replace(model, cases=cases, origin=replace(model.origin, roles=roles))
 
 
 def _named(model: Model, name: str) -> Model:

@@ -10,7 +10,7 @@ from reportgen.errors import InputError, listed
 from reportgen.reading import vocabulary
 from reportgen.reading.formats.table import Table
 from reportgen.reading.roles.roles import Family
-from reportgen.reading.spelling import number_or_none, slug, tidied, words
+from reportgen.reading.spelling import slug, tidied, words
 from reportgen.stats.arrays import Floats
 
 # What stands before and after the class in a column's name.
@@ -120,8 +120,7 @@ def _completed(table: Table, stem: Stem, matched: Family, free: list[str], class
 
 
 def _sample(table: Table, column: str) -> Floats:
-    numbers = [number_or_none(text) for text in table.sample(column)[:SUMMED_ROWS]]
-    return np.array(numbers + [None] * (SUMMED_ROWS - len(numbers)), dtype=np.float64)
+    return np.array((table.sample_values(column) + [None] * SUMMED_ROWS)[:SUMMED_ROWS], dtype=np.float64)
 
 
 def _slack(columns: int) -> float:
