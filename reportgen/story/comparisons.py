@@ -3,7 +3,7 @@
 from reportgen.evaluation.results import Criterion
 from reportgen.stats.estimate import Estimate
 from reportgen.story.facts import Facts, is_loss, size_of
-from reportgen.story.messages import Interval, Message, Quantity, Text, keyed
+from reportgen.story.messages import Interval, Message, Quantity, Sentences, keyed
 from reportgen.story.tables import Cell, Column, Row, Table, column, ranged
 from reportgen.story.terms import form_of, in_sentence, title
 
@@ -12,7 +12,7 @@ def criterion_form(facts: Facts, criterion: Criterion) -> str:
     return "decimal" if criterion == "gain" and not facts.priced else form_of(criterion)
 
 
-def against_current(facts: Facts) -> list[Text | None]:
+def against_current(facts: Facts) -> Sentences:
     """The difference, on what the decision is for, with its range."""
     comparison = facts.evaluation.comparison
     assert comparison
@@ -59,7 +59,7 @@ def standing_of_first(facts: Facts) -> Message:
     return Message("proof_tied_with_many" if rivals[1:] else "proof_tied_with_one", name=rivals[0], number=len(rivals))
 
 
-def among_candidates(facts: Facts) -> list[Text | None]:
+def among_candidates(facts: Facts) -> Sentences:
     league = facts.evaluation.league
     if league is None:
         return []
@@ -78,15 +78,15 @@ def league_table(facts: Facts, most: int, *, on_paper: int | None = None) -> Tab
         value = Cell(Quantity(standing.value, form, every[:5]), look="key-value")
         behind = ranged(standing.behind, form) if place else Cell()
         verdict = Message("league_best" if place == 0 else "league_tied" if standing.tied else "league_behind")
-        cells = [value, Cell(Interval(standing.value, form)), behind, Cell(verdict)]
+        cells = [value, Cell(verdict), Cell(Interval(standing.value, form)), behind]
         name = facts.model_names[standing.name]
         rows.append(Row(name, cells, chosen=name == facts.model_name, on_paper=place < (on_paper or most)))
     measure = keyed("league_column", league.judged_on).otherwise(title(league.judged_on))
-    columns = [column("model", 22), Column(measure, 13), column("likely", 21), column("behind", 25)]
+    columns = [column("model", 22), Column(measure, 13), column("standing", words=True)]
     left_out = len(league.standings) - len(rows)
     return Table(
         Message("league_title"),
-        [*columns, column("standing", words=True)],
+        [*columns, column("likely", 21), column("behind", 25)],
         rows,
         look="sortable long" if on_paper else "",
         titled=not on_paper,

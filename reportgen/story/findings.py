@@ -9,13 +9,12 @@ from typing import Any
 
 from reportgen.evaluation.record import Finding
 from reportgen.story.facts import Facts, likely_range
-from reportgen.story.messages import Message, Quantity, Text, keyed
+from reportgen.story.messages import Message, Quantity, Sentences, keyed
 from reportgen.story.remarks import Remark
 from reportgen.story.terms import in_sentence, metric, segment_name
 
-# The title, then the sentences of the body. Those that do not apply are None.
-Said = list[Text | None]
-Teller = Callable[[Facts, dict[str, Any]], Said]
+# Gives the title, then the sentences of the body.
+Teller = Callable[[Facts, dict[str, Any]], Sentences]
 TELLERS: dict[str, Teller] = {}
 
 
@@ -38,7 +37,7 @@ def remark_on(finding: Finding, facts: Facts) -> Remark:
     return Remark(finding.severity, keyed("tag", finding.severity), title, body)
 
 
-def _as_named(code: str, /, **values: Any) -> Said:
+def _as_named(code: str, /, **values: Any) -> Sentences:
     """A finding from a later release, which has no words here, at least shows its code."""
     return [
         keyed("finding", code, **values).otherwise(Message("plain", text=code)),
@@ -50,7 +49,7 @@ def _as_named(code: str, /, **values: Any) -> Said:
 
 
 @tells("one-class")
-def _one_class(facts: Facts, _: dict[str, Any]) -> Said:
+def _one_class(facts: Facts, _: dict[str, Any]) -> Sentences:
     if facts.many:
         return _as_named("one-class", name=facts.class_names[facts.many.largest])
     missing = "finding_no_negatives" if facts.test["positives"].value else "finding_no_positives"
@@ -58,7 +57,7 @@ def _one_class(facts: Facts, _: dict[str, Any]) -> Said:
 
 
 @tells("few-cases")
-def _few_cases(facts: Facts, evidence: dict[str, Any]) -> Said:
+def _few_cases(facts: Facts, evidence: dict[str, Any]) -> Sentences:
     if evidence["kind"] == "classes":
         return _as_named("few-in-classes", names=[facts.class_names[name] for name in evidence["classes"]])
     rarer = "classes" if facts.many else "positives"
@@ -75,18 +74,18 @@ def _few_cases(facts: Facts, evidence: dict[str, Any]) -> Said:
 
 
 @tells("possible-leakage")
-def _possible_leakage(facts: Facts, evidence: dict[str, Any]) -> Said:
+def _possible_leakage(facts: Facts, evidence: dict[str, Any]) -> Sentences:
     title, detail = _as_named(f"leak-{evidence['sign']}", rows=evidence.get("ids"), column=facts.column("label"))
     return [title, facts.skill(evidence["measure"]) if evidence["sign"] == "near-perfect" else None, detail]
 
 
 @tells("extrapolated")
-def _extrapolated(_: Facts, evidence: dict[str, Any]) -> Said:
+def _extrapolated(_: Facts, evidence: dict[str, Any]) -> Sentences:
     return _as_named("extrapolated", rows=round(evidence["rows"]))
 
 
 @tells("rows-skipped")
-def _rows_skipped(facts: Facts, evidence: dict[str, Any]) -> Said:
+def _rows_skipped(facts: Facts, evidence: dict[str, Any]) -> Sentences:
     reading = facts.reading
     title = Message("finding_comparison_rows_skipped")
     if evidence["rows"]:
@@ -103,13 +102,13 @@ def _rows_skipped(facts: Facts, evidence: dict[str, Any]) -> Said:
 
 
 @tells("predictions-disagree")
-def _predictions_disagree(facts: Facts, evidence: dict[str, Any]) -> Said:
+def _predictions_disagree(facts: Facts, evidence: dict[str, Any]) -> Sentences:
     detail = "finding_disagree_classes" if facts.many else "finding_disagree_scores"
     return [Message("finding_disagree", rows=evidence["rows"]), Message(detail, column=facts.column("predicted"))]
 
 
 @tells("one-against-rest")
-def _one_against_rest(facts: Facts, evidence: dict[str, Any]) -> Said:
+def _one_against_rest(facts: Facts, evidence: dict[str, Any]) -> Sentences:
     return _as_named("one-against-rest", positive=facts.reading.positive, names=evidence["classes"])
 
 
@@ -117,7 +116,7 @@ def _one_against_rest(facts: Facts, evidence: dict[str, Any]) -> Said:
 
 
 @tells("worse-than-chance")
-def _worse_than_chance(facts: Facts, evidence: dict[str, Any]) -> Said:
+def _worse_than_chance(facts: Facts, evidence: dict[str, Any]) -> Sentences:
     positive = facts.reading.positive
     if evidence.get("cause") == "folds":
         cause = Message("cause_folds")
@@ -131,19 +130,19 @@ def _worse_than_chance(facts: Facts, evidence: dict[str, Any]) -> Said:
 
 
 @tells("no-better-than-chance")
-def _no_better_than_chance(facts: Facts, evidence: dict[str, Any]) -> Said:
+def _no_better_than_chance(facts: Facts, evidence: dict[str, Any]) -> Sentences:
     if evidence["kind"] == "constant":
         return _as_named("constant")
     return [keyed("finding", evidence["kind"]), facts.skill(evidence["measure"]), Message("improve_first")]
 
 
 @tells("modest")
-def _modest(facts: Facts, evidence: dict[str, Any]) -> Said:
+def _modest(facts: Facts, evidence: dict[str, Any]) -> Sentences:
     return [Message("finding_modest"), facts.skill(evidence.get("measure")), Message("finding_modest_detail")]
 
 
 @tells("decline")
-def _decline(_: Facts, evidence: dict[str, Any]) -> Said:
+def _decline(_: Facts, evidence: dict[str, Any]) -> Sentences:
     latest, earlier, measure = evidence.get("latest"), evidence.get("earlier"), evidence.get("measure")
     compared = None
     if measure in ("auc", "accuracy", "balanced_accuracy") and latest is not None and earlier is not None:
@@ -155,7 +154,7 @@ def _decline(_: Facts, evidence: dict[str, Any]) -> Said:
 
 
 @tells("overfit")
-def _overfit(facts: Facts, evidence: dict[str, Any]) -> Said:
+def _overfit(facts: Facts, evidence: dict[str, Any]) -> Sentences:
     assert facts.results.train
     name = evidence["measure"]
     there, here = metric(facts.results.train.metrics, name).value, metric(facts.test, name).value
@@ -165,13 +164,13 @@ def _overfit(facts: Facts, evidence: dict[str, Any]) -> Said:
 
 
 @tells("weak-class")
-def _weak_class(facts: Facts, evidence: dict[str, Any]) -> Said:
+def _weak_class(facts: Facts, evidence: dict[str, Any]) -> Sentences:
     names = [facts.class_names[name] for name in evidence["classes"]]
     return _as_named("weak-class", number=len(names), names=names)
 
 
 @tells("miscalibrated")
-def _miscalibrated(facts: Facts, _: dict[str, Any]) -> Said:
+def _miscalibrated(facts: Facts, _: dict[str, Any]) -> Sentences:
     if facts.many:
         return [Message("finding_confidence_off"), clearest_gap(facts), Message("finding_confidence_off_detail")]
     title = "finding_scores_rough" if facts.verdict.calibration == "rough" else "finding_scores_off"
@@ -190,7 +189,7 @@ def clearest_gap(facts: Facts) -> Message | None:
 
 
 @tells("accuracy-misleads")
-def _accuracy_misleads(facts: Facts, evidence: dict[str, Any]) -> Said:
+def _accuracy_misleads(facts: Facts, evidence: dict[str, Any]) -> Sentences:
     own, trivial = facts.test["accuracy"].value, evidence["larger_class"]
     values = {"own": Quantity(own, "percent", (trivial,)), "trivial": Quantity(trivial, "percent", (own,))}
     if facts.many:
@@ -203,7 +202,7 @@ def _accuracy_misleads(facts: Facts, evidence: dict[str, Any]) -> Said:
 # Segments.
 
 
-def _segment_finding(title: str, detail: str, step: str, evidence: dict[str, Any], form: str = "percent") -> Said:
+def _segment_finding(title: str, detail: str, step: str, evidence: dict[str, Any], form: str = "percent") -> Sentences:
     own, others = evidence["own"], evidence["others"]
     more = [segment_name(value) for value in evidence["values"] if value != evidence["value"]]
     return [
@@ -215,14 +214,14 @@ def _segment_finding(title: str, detail: str, step: str, evidence: dict[str, Any
 
 
 @tells("weak-segment")
-def _weak_segment(_: Facts, evidence: dict[str, Any]) -> Said:
+def _weak_segment(_: Facts, evidence: dict[str, Any]) -> Sentences:
     if evidence["measure"] == "auc":
         return _segment_finding("finding_weak_segment", "segment_auc", "segment_weak_step", evidence, "per_hundred")
     return _segment_finding("finding_weak_segment", "segment_accuracy", "segment_weak_step", evidence)
 
 
 @tells("uneven-segments")
-def _uneven_segments(_: Facts, evidence: dict[str, Any]) -> Said:
+def _uneven_segments(_: Facts, evidence: dict[str, Any]) -> Sentences:
     step = "segment_protected_step" if evidence.get("protected") else "segment_uneven_step"
     *said, last = _segment_finding("finding_uneven_segment", f"segment_{evidence['measure']}", step, evidence)
     rates = Message("segment_rates", own=evidence.get("prevalence"), others=evidence.get("others_prevalence"))
@@ -230,7 +229,7 @@ def _uneven_segments(_: Facts, evidence: dict[str, Any]) -> Said:
 
 
 @tells("miscalibrated-segment")
-def _miscalibrated_segment(_: Facts, evidence: dict[str, Any]) -> Said:
+def _miscalibrated_segment(_: Facts, evidence: dict[str, Any]) -> Sentences:
     title = "finding_segment_understated" if evidence["own"] > evidence["others"] else "finding_segment_overstated"
     return _segment_finding(title, "segment_expected", "segment_miscalibrated_step", evidence)
 
@@ -239,7 +238,7 @@ def _miscalibrated_segment(_: Facts, evidence: dict[str, Any]) -> Said:
 
 
 @tells("poor-threshold")
-def _poor_threshold(facts: Facts, evidence: dict[str, Any]) -> Said:
+def _poor_threshold(facts: Facts, evidence: dict[str, Any]) -> Sentences:
     assert facts.two
     own, money = facts.two.decision.expected, facts.money
     point = money.best if money and evidence["by"] == "gain" else facts.two.balanced
@@ -248,6 +247,8 @@ def _poor_threshold(facts: Facts, evidence: dict[str, Any]) -> Said:
     effect = Message("other_rule_effect", share=better["share_flagged"], recall=better["recall"])
     if evidence["by"] == "gain":
         best, used = better["gain"], own["gain"]
+        if not best.number > 0:
+            return [Message("finding_nothing_pays_more"), Message("improve_first")]
         gains = Message("other_rule_gain", best=Quantity(best, "money", (used,)), used=facts.gain(used))
         return [Message("finding_rule_pays_less"), effect, gains if facts.priced else None, Message("choose_by_costs")]
     return [
@@ -259,7 +260,7 @@ def _poor_threshold(facts: Facts, evidence: dict[str, Any]) -> Said:
 
 
 @tells("floor-missed")
-def _floor_missed(facts: Facts, _: dict[str, Any]) -> Said:
+def _floor_missed(facts: Facts, _: dict[str, Any]) -> Sentences:
     decision = facts.decision or facts.answering
     assert decision
     ((name, floor),) = decision.goal.items()
@@ -275,7 +276,7 @@ def _floor_missed(facts: Facts, _: dict[str, Any]) -> Said:
 
 
 @tells("one-sided-goal")
-def _one_sided_goal(facts: Facts, _: dict[str, Any]) -> Said:
+def _one_sided_goal(facts: Facts, _: dict[str, Any]) -> Sentences:
     assert facts.decision
     how = {"nobody": "few", "few": "few", "everyone": "all", None: "blind"}[facts.decision.degenerate]
     return [Message("finding_one_sided_goal", goal=goal_of(facts)), keyed("goal_won", how), Message("give_costs")]
@@ -291,7 +292,7 @@ def goal_of(facts: Facts) -> Message:
 
 
 @tells("gain-uncertain")
-def _gain_uncertain(facts: Facts, _: dict[str, Any]) -> Said:
+def _gain_uncertain(facts: Facts, _: dict[str, Any]) -> Sentences:
     assert facts.decision
     gain = facts.decision.expected["gain"]
     span = Message("gain_range", gain=gain) if facts.priced and gain.low is not None else Message("gain_may_be_loss")
@@ -299,12 +300,12 @@ def _gain_uncertain(facts: Facts, _: dict[str, Any]) -> Said:
 
 
 @tells("gain-concentrated")
-def _gain_concentrated(_: Facts, evidence: dict[str, Any]) -> Said:
+def _gain_concentrated(_: Facts, evidence: dict[str, Any]) -> Sentences:
     return _as_named("gain-concentrated", number=evidence["cases"], share=evidence["share"])
 
 
 @tells("thin-margin")
-def _thin_margin(facts: Facts, evidence: dict[str, Any]) -> Said:
+def _thin_margin(facts: Facts, evidence: dict[str, Any]) -> Sentences:
     assert facts.money
     if evidence["kind"] == "success-rate":
         assumed = facts.settings.success_rate or 1

@@ -45,6 +45,8 @@ class Interval(Struct, frozen=True):
 
 # A plain string is the user's own text, such as the name of a class.
 Text = Message | Quantity | Interval | str
+# Those that do not apply are None.
+Sentences = list[Text | None]
 
 
 def keyed(prefix: str, code: str, /, **values: Any) -> Message:

@@ -87,13 +87,11 @@ def arranged(
         notes = in_full if sheet.takes(in_full, in_place_of=in_brief) else in_brief
 
     advised = summary.action in ("use", "switch", "trial")
-    first = [
-        Remarks(page.targets[:targets], Message("heading_targets")),
-        *tables,
-        *shown,
-        Remarks(page.cautions[:cautions], Message("heading_before_you_rely" if advised else "heading_also")),
-        notes,
-    ]
+    to_mind = Remarks(page.cautions[:cautions], Message("heading_before_you_rely" if advised else "heading_also"))
+    # A reader on a phone should meet a caution before the tables and pictures.
+    urgent = any(remark.tone != "note" for remark in to_mind.remarks)
+    evidence = [to_mind, *tables, *shown] if urgent else [*tables, *shown, to_mind]
+    first = [Remarks(page.targets[:targets], Message("heading_targets")), *evidence, notes]
     second = [
         Remarks(page.targets[targets:], Message("heading_more_targets")),
         Remarks(page.cautions[cautions:], Message("heading_more_cautions")),

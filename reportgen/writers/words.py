@@ -12,6 +12,7 @@ from babel import Locale, UnknownLocaleError
 from reportgen.errors import InputError, quoted
 from reportgen.stats.estimate import Estimate
 from reportgen.story.messages import Interval, Message, Number, Quantity, Text
+from reportgen.story.terms import short_names
 from reportgen.support.text import visible
 from reportgen.writers.environment import environment_for, template_errors
 from reportgen.writers.formats import Formats, name
@@ -125,7 +126,8 @@ class Words:
 
     def names(self, names: Sequence[str], most: int = 4) -> str:
         """The user's names in quotes, and how many more there are."""
-        shown: list[Text] = [self.quote(each, 36) for each in names[:most]]
+        short = short_names(names[:most])
+        shown: list[Text] = [self.quote(short[each], 200) for each in names[:most]]
         return self.listing([*shown, Message("more", number=len(names) - most)] if names[most:] else shown)
 
     def period(self, period: str, short: bool = False) -> str:

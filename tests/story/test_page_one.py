@@ -40,9 +40,9 @@ def test_the_options_stand_side_by_side():
     page = summary(DATA, threshold=0.5, cost_fp=20, cost_fn=30)
     assert page.headline.startswith("Flag the 40% of customers with the highest scores.")
     assert rows_of(page.tables[0]) == {
-        "This model": ["4,000", "3,000", "1,000", "€70,000"],
-        "Acting on everyone": ["10,000", "4,000", "6,000", "€0"],
-        "Doing nothing": ["0", "0", "0", "€0"],
+        "This model": ["€70,000", "4,000", "3,000", "1,000"],
+        "Acting on everyone": ["€0", "10,000", "4,000", "6,000"],
+        "Doing nothing": ["€0", "0", "0", "0"],
     }
     assert [(each.value, each.meaning) for each in page.figures] == [
         ("75%", "of leavers are caught"),
@@ -56,7 +56,7 @@ def test_a_loss_is_called_a_loss():
     page = summary(DATA, threshold=0.5, cost_fp=100, cost_fn=10)
     assert page.headline == "Do not use this rule: it does not pay."
     assert "would lose €70,000 on 10,000 customers" in page.lead
-    assert rows_of(page.tables[0])["This model"][-1] == "−€70,000"
+    assert rows_of(page.tables[0])["This model"][0] == "−€70,000"
 
 
 @pytest.mark.parametrize(
@@ -69,11 +69,9 @@ def test_a_loss_is_called_a_loss():
 def test_the_lead_over_the_current_model_has_its_sign(own, current, headline, lead):
     page = summary(BOTH, score=own, baseline_score=current, threshold=0.5, cost_fp=20, cost_fn=30)
     assert page.headline.startswith(headline) and lead in page.lead
-    gains = {name: cells[-1] for name, cells in rows_of(page.tables[0]).items()}
-    assert sorted([gains["This model"], gains["The current model"]], reverse=own == "weak") == [
-        gains["The current model"],
-        gains["This model"],
-    ]
+    gains = {name: cells[0] for name, cells in rows_of(page.tables[0]).items()}
+    expected = {"strong": "€70,000", "weak": "€40,000"}
+    assert (gains["This model"], gains["The current model"]) == (expected[own], expected[current])
 
 
 def test_a_range_on_both_sides_of_zero_is_told_both_ways():

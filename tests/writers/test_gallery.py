@@ -32,7 +32,8 @@ def test_hard_cases_get_the_right_advice_and_read_well(name):
     for text in (page_text(html), report.content(".md").decode(), *mails, *(each.message for each in report.findings)):
         assert not slip_in(text)
     summary = report.document.summary
-    assert all(summary.headline in text for text in (page_text(html), mails[0], report.document.text("terminal.txt")))
+    texts = (page_text(html), *mails, report.document.text("terminal.txt"))
+    assert all(summary.headline.replace("\xa0", " ") in text.replace("\xa0", " ") for text in texts)
     assert not JARGON.search(" ".join([summary.headline, summary.lead, *(each.meaning for each in summary.figures)]))
 
 

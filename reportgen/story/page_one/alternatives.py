@@ -63,8 +63,8 @@ def _for_two_classes(facts: Facts) -> Table:
             parts = _to_three_figures(parts)
         cells = [number(count, "count") for count in (sum(parts), *parts)]
         gain = [Cell(facts.gain(option.gain), look="key-value")] if facts.priced else []
-        rows.append(Row(option.name, cells + gain, chosen=facts.verdict.action in option.actions))
-    columns = [column("option", 28), *map(column, shown.values()), *([column("gain")] if facts.priced else [])]
+        rows.append(Row(option.name, gain + cells, chosen=facts.verdict.action in option.actions))
+    columns = [column("option", 28), *([column("gain")] if facts.priced else []), *map(column, shown.values())]
     return Table(Message("options_title", on=facts.counted_on), columns, rows, titled=True, notes=notes)
 
 

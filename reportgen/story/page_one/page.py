@@ -8,10 +8,11 @@ from reportgen.story.comparisons import league_table
 from reportgen.story.facts import Facts
 from reportgen.story.findings import remark_on
 from reportgen.story.messages import Message, Quantity, Text
-from reportgen.story.page_one import lead
+from reportgen.story.page_one import margins
 from reportgen.story.page_one.alternatives import alternatives_of, review_table
 from reportgen.story.page_one.figures import Figure, figures_of
 from reportgen.story.page_one.headline import Headline, deciding_finding, headline_of
+from reportgen.story.page_one.lead import lead_of
 from reportgen.story.remarks import Remark
 from reportgen.story.tables import Table
 from reportgen.story.targets import remark_on_target
@@ -51,16 +52,16 @@ def page_one_of(facts: Facts) -> PageOne:
     headline = headline_of(facts, cautions, targets)
     return PageOne(
         title=title_of(facts),
-        tested_on=_said(lead.tested_on(facts)),
+        tested_on=_said(margins.tested_on(facts)),
         headline=headline,
-        lead=_said(lead.lead_of(facts, headline)),
+        lead=_said(lead_of(facts, headline)),
         figures=figures_of(facts),
         tables=[table for table in (league, alternatives_of(facts), review) if table],
         targets=targets,
         cautions=[*remarks, *_assumption(facts)],
         further=[remark_on(finding, facts) for finding in further],
-        data_team=_said(lead.for_the_data_team(facts)),
-        small_print=_said(lead.small_print(facts)),
+        data_team=_said(margins.for_the_data_team(facts)),
+        small_print=_said(margins.small_print(facts)),
     )
 
 

@@ -7,7 +7,7 @@ from reportgen.evaluation.decisions import Money, OperatingPoint, Optimum
 from reportgen.stats.estimate import Estimate
 from reportgen.story.blocks import Block, Section, Subheading, charts, paragraph
 from reportgen.story.facts import Facts, is_loss, likely_range, size_of
-from reportgen.story.messages import Message, Number, Quantity, Text, keyed
+from reportgen.story.messages import Message, Number, Quantity, Sentences, Text, keyed
 from reportgen.story.sections.shared import threshold_cell
 from reportgen.story.tables import Row, Table, column, number
 from reportgen.story.terms import in_sentence, metric
@@ -58,10 +58,10 @@ def _heading(facts: Facts) -> Message:
     return Message("threshold_depends")
 
 
-def _advice(facts: Facts) -> list[Text | None]:
+def _advice(facts: Facts) -> Sentences:
     decision, money = facts.decision, facts.money
     assert decision
-    said: list[Text | None] = []
+    said: Sentences = []
     if decision.nearly_as_good and facts.verdict.recommends:
         low, high = decision.nearly_as_good
         key = "nearly_as_good_in_money" if decision.rule == "costs" else "nearly_as_good"
@@ -130,7 +130,7 @@ def _row(facts: Facts, name: Text, cut: float | None, figures: Mapping[str, Numb
 
 
 def _if_costs_are_off(facts: Facts, money: Money) -> list[Block | None]:
-    said: list[Text | None] = []
+    said: Sentences = []
     over_everyone = metric(facts.shown, "gain_over_everyone")
     if facts.priced and over_everyone.value is not None:
         size = size_of(over_everyone)
