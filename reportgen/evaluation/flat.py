@@ -8,6 +8,8 @@ from reportgen.evaluation.results import ANSWERED, Comparison, ManyClasses, Mode
 from reportgen.stats.catalogue import METRICS
 from reportgen.stats.estimate import Estimate, Metrics
 
+_OF_THE_WINNER_ONLY = {"reviewed", "reviewed_positives", *ANSWERED.values()}
+
 
 class Figures(Protocol):
     """An evaluation, or the part of one that comes before judging."""
@@ -54,7 +56,8 @@ def metric_groups(figures: Figures) -> Iterator[tuple[str, Metrics]]:
         if model.role == "baseline":
             yield "baseline/", model.results.test.metrics
         elif len(candidates) > 1:
-            yield f"model/{model.name}/", model.results.test.metrics
+            metrics = model.results.test.metrics
+            yield f"model/{model.name}/", {name: metrics[name] for name in metrics if name not in _OF_THE_WINNER_ONLY}
     if results.train:
         yield "train/", results.train.metrics
     yield from _of_two_classes(results) if isinstance(results, TwoClasses) else _of_many_classes(results)
