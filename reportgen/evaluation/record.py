@@ -95,7 +95,7 @@ class Reading(Record, frozen=True):
     remarks: list[str]
     skipped_elsewhere: float = 0
     unused_outcomes: int = 0
-    # Test rows whose id or group is in the training rows too, unless every test row is later than those.
+    # Test rows whose id or person is in the training rows too, unless every test row is later than those.
     shared_ids: int = 0
     # Test rows that repeat an id and are nevertheless taken as independent.
     repeated_ids: int = 0

@@ -307,3 +307,9 @@ def test_the_files_own_predictions_are_held_against_the_threshold():
     between = int(((data["score"] >= 0.3) & (data["score"] < 0.5)).sum())
     assert raised(reportgen.evaluate(data))["predictions-disagree"].evidence == {"rows": between}
     assert "predictions-disagree" not in raised(reportgen.evaluate(data, threshold=0.3))
+
+
+@pytest.mark.parametrize(("column", "action"), [("patient_id", "check"), ("clinic", "use")])
+def test_people_shared_with_training_are_a_leak_and_sites_are_not(column, action):
+    data = stacked("split", train=model(600), test=model(600, seed=1)) | {column: np.arange(1200) % 40}
+    assert reportgen.evaluate(data, group=column).action == action

@@ -9,6 +9,7 @@ from reportgen.reading.cells.ids import Ids
 from reportgen.reading.classes.scoring import Scored
 from reportgen.reading.limits import FEWEST_GROUPS
 from reportgen.reading.models.model import Cases
+from reportgen.reading.roles.cases import names_a_person
 from reportgen.reading.roles.roles import Roles, is_named
 from reportgen.settings.options import Settings
 from reportgen.stats.arrays import Booleans, Integers
@@ -71,14 +72,14 @@ def repeated_ids(cases: Cases, roles: Roles, repeats: int) -> int:
 
 
 def shared_with_training(test: Scored, train: Scored, settings: Settings) -> int:
-    """The test rows whose case, person or named group the training rows have too, unless all test rows are later."""
+    """The test rows whose case or person the training rows have too, unless all test rows are later."""
     own, theirs = test.cases, train.cases
     if _is_later(own, theirs):
         return 0
     pairs = [
         (ids, theirs.groups[column])
         for column, ids in own.groups.items()
-        if column in theirs.groups and (is_named(settings.group) or _are_many_and_small(_without_blanks(ids), own))
+        if column in theirs.groups and _is_about_people(column, ids, own, settings)
     ]
     if own.ids and theirs.ids and test.origin.roles.id_kind == train.origin.roles.id_kind == "case":
         pairs.append((own.ids, theirs.ids))
@@ -89,6 +90,11 @@ def shared_with_training(test: Scored, train: Scored, settings: Settings) -> int
         ):
             shared |= rows
     return round(own.number_of(shared))
+
+
+def _is_about_people(column: str, ids: Ids, cases: Cases, settings: Settings) -> bool:
+    """A model is used at the sites or shops that it was trained at, so sharing those is no leak."""
+    return names_a_person(column) and (is_named(settings.group) or _are_many_and_small(_without_blanks(ids), cases))
 
 
 def _shared(ids: Ids, others: Ids, own: Cases, theirs: Cases) -> Booleans:
