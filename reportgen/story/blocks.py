@@ -84,8 +84,8 @@ class Section(NamedTuple):
         return Message(f"question_{self.name}")
 
     def for_paper(self) -> "Section":
-        """Without the charts and tables that only a screen has room for."""
-        kept = [block for block in self.blocks if not isinstance(block, Charts | Table) or block.on_paper]
+        """Without the charts that only a screen has room for."""
+        kept = [block for block in self.blocks if not isinstance(block, Charts) or block.on_paper]
         return self._replace(blocks=kept)
 
 

@@ -54,7 +54,6 @@ class Table(Struct, frozen=True):
     # Whether the label stands above it as a heading.
     titled: bool = False
     notes: Sequence[Text] = ()
-    on_paper: bool = True
     # A relative URL, to which the heading leads.
     link: str | None = None
 

@@ -4,9 +4,9 @@ from reportgen.evaluation.parts import DecisionCurve, Grade
 from reportgen.story.blocks import Section, charts, paragraph
 from reportgen.story.facts import Facts
 from reportgen.story.findings import clearest_gap
-from reportgen.story.messages import Interval, Message, Quantity, Text, keyed
+from reportgen.story.messages import Message, Quantity, Text, keyed
 from reportgen.story.sections.shared import metrics_table, references
-from reportgen.story.tables import Cell, Row, Table, column, number
+from reportgen.story.tables import Row, Table, column, number, ranged
 from reportgen.story.terms import metric
 
 
@@ -34,7 +34,7 @@ def calibration(facts: Facts) -> Section | None:
             charts(facts.evaluation, "reliability", "net_benefit"),
             paragraph(*_net_benefit(two.decision_curve)) if two.decision_curve else None,
             metrics_table("probability", test, {"ideal": references("probability")}, notes),
-            _grades(found.grades, in_doubt=verdict in ("rough", "off")) if found.grades[1:] else None,
+            _grades(found.grades) if found.grades[1:] else None,
         ],
     )
 
@@ -47,9 +47,7 @@ def _net_benefit(curve: DecisionCurve) -> list[Text]:
     return [Message("net_benefit_is"), helps]
 
 
-def _grades(grades: list[Grade], in_doubt: bool) -> Table:
-    """On paper only where the model has grades of its own, or there is a fault to trace."""
-    on_paper = in_doubt or all(grade.lowest == grade.highest for grade in grades)
+def _grades(grades: list[Grade]) -> Table:
     rows = []
     for grade in grades:
         low, high = (
@@ -59,12 +57,10 @@ def _grades(grades: list[Grade], in_doubt: bool) -> Table:
         cells = [
             number(grade.cases, "count"),
             number(grade.mean_score, "percent"),
-            number(grade.rate, "percent"),
-            Cell(Interval(grade.rate, "percent")),
+            ranged(grade.rate, "percent"),
             number(grade.p_value, "p_value"),
         ]
         scores = Message("from_to", low=low, high=high) if grade.lowest < grade.highest else low
         rows.append(Row(scores, cells))
-    columns = [column("grade", 22), column("cases"), column("expected"), column("observed"), column("range", 19)]
-    columns.append(column("backtest"))
-    return Table(Message("table_grades"), columns, rows, titled=True, notes=[Message("backtest_is")], on_paper=on_paper)
+    columns = [column("grade", 22), column("cases"), column("expected"), column("observed", 24), column("backtest")]
+    return Table(Message("table_grades"), columns, rows, look="long", titled=True, notes=[Message("backtest_is")])
