@@ -1,6 +1,6 @@
 """All that the command does to its own process, which a library must not. Each part gives its reason.
 
-Gains were measured on two cores, on a file of 20,000 rows.
+The gains are in CPU time, on a file of 20,000 rows whose HTML takes 0.55 s in all.
 """
 
 import atexit
@@ -21,10 +21,11 @@ if TYPE_CHECKING:
 
 def prepare() -> None:
     _reopen_closed_streams()
-    # A run is short and leaves few cycles, so looking for them, as it goes and again at the end, finds next to nothing.
+    # A run is short and leaves few cycles. Not looking for them saves 0.03 s, and 0.1 s or more for a PDF.
     gc.disable()
+    # Nor at the end: 0.05 s. Exit handlers still run, and temporary files are removed.
     atexit.register(gc.freeze)
-    # numpy would start a thread for each core, for matrix products that we do not have.
+    # numpy would start a thread for each core, for matrix products that we do not have: 0.05 s.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Being told to stop unwinds like Ctrl-C, so that temporary and half-written files are removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -68,7 +69,8 @@ def _write(stream: TextIO, lines: Sequence[str]) -> None:
 def typesetter() -> Iterator[Callable[..., bytes]]:
     """`typeset` in a second process, which loads WeasyPrint while this one reads and evaluates.
 
-    Enter it before any thread starts: a process with threads cannot safely fork.
+    Loading takes 0.4 s, which a free second core hides. Enter this before any thread starts: a process with threads
+    cannot safely fork.
     """
     import multiprocessing
 
