@@ -73,7 +73,10 @@ Block = Paragraph | Subheading | Charts | Tiles | Pictures | Remarks | Entries |
 
 
 class Section(NamedTuple):
-    """The reader's question, a heading that answers it, and the evidence. Its template is sections/NAME.html."""
+    """The reader's question, a heading that answers it, and the evidence.
+
+    templates/section.html lays it out, unless there is a sections/NAME.html.
+    """
 
     name: str
     heading: Message

@@ -4,7 +4,7 @@ from reportgen.evaluation.results import Criterion
 from reportgen.stats.estimate import Estimate
 from reportgen.story.facts import Facts, is_loss, size_of
 from reportgen.story.messages import Interval, Message, Quantity, Sentences, keyed
-from reportgen.story.tables import Cell, Column, Row, Table, column, ranged
+from reportgen.story.tables import Cell, Column, Row, Table, column, number
 from reportgen.story.terms import form_of, in_sentence, title
 
 
@@ -73,20 +73,24 @@ def league_table(facts: Facts, most: int, *, on_paper: int | None = None) -> Tab
     assert league
     form = criterion_form(facts, league.judged_on)
     every = tuple(standing.value for standing in league.standings[:most])
-    rows = []
+    in_full, rows = on_paper is not None, []
     for place, standing in enumerate(league.standings[:most]):
         value = Cell(Quantity(standing.value, form, every[:5]), look="key-value")
-        behind = ranged(standing.behind, form) if place else Cell()
+        behind = number(standing.behind.value, form, every[:5]) if place else Cell()
         verdict = Message("league_best" if place == 0 else "league_tied" if standing.tied else "league_behind")
         cells = [value, Cell(verdict), Cell(Interval(standing.value, form)), behind]
+        if in_full:
+            cells.append(Cell(Interval(standing.behind, form)) if place else Cell())
         name = facts.model_names[standing.name]
         rows.append(Row(name, cells, chosen=name == facts.model_name, on_paper=place < (on_paper or most)))
     measure = keyed("league_column", league.judged_on).otherwise(title(league.judged_on))
-    columns = [column("model", 22), Column(measure, 13), column("standing", words=True)]
+    columns = [column("model", 16 if in_full else 22), Column(measure, 13), column("standing", words=True)]
+    columns += [column("likely", 21), column("behind", 12 if in_full else 20)]
+    columns += [column("behind_range", 21)] if in_full else []
     left_out = len(league.standings) - len(rows)
     return Table(
         Message("league_title"),
-        [*columns, column("likely", 21), column("behind", 25)],
+        columns,
         rows,
         look="sortable long" if on_paper else "",
         titled=not on_paper,

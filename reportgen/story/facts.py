@@ -2,15 +2,18 @@
 
 from functools import cached_property
 
-from reportgen.evaluation.decisions import Decision, Money
+from reportgen.evaluation.decisions import Decision, Money, OperatingPoint
 from reportgen.evaluation.record import Evaluation, Finding
 from reportgen.evaluation.results import ManyClasses, TwoClasses
 from reportgen.stats.estimate import Estimate, Metrics
 from reportgen.story.messages import Message, Number, Quantity, Text, keyed
+from reportgen.story.pictures import CELLS
 from reportgen.story.terms import metric, short_names
 
 # Above this share of positives, the story is told from the side of the rare negatives.
 MOSTLY_POSITIVE = 0.8
+# From this share of the capacity, spare places are worth a place in the advice.
+WORTH_FILLING = 0.1
 
 
 class Facts:
@@ -81,6 +84,34 @@ class Facts:
         return self.two is not None and not is_short_list and MOSTLY_POSITIVE < self.shown["prevalence"].number < 1
 
     @property
+    def advises_a_rule(self) -> bool:
+        """For it or, where it loses money, against it."""
+        return self.verdict.action in ("use", "switch", "trial") or self.verdict.code == "loses-money"
+
+    @property
+    def fills_up(self) -> bool:
+        """A tie leaves much of the capacity spare, and the tied cases are worth drawing from."""
+        capacity = self.decision.capacity if self.decision else None
+        if not capacity or not capacity.tied or capacity.per or capacity.filled or capacity.drawn_from:
+            return False
+        hits, false_alarms = capacity.spare_hits, capacity.spare - capacity.spare_hits
+        is_rich = hits > self.shown["prevalence"].number * capacity.spare
+        pays = self.money is None or self.money.hit * hits > self.money.false_alarm * false_alarms
+        return capacity.spare >= max(1, WORTH_FILLING * capacity.allowed) and is_rich and pays
+
+    @cached_property
+    def better_rule(self) -> OperatingPoint | None:
+        """The one that does far better than page one's."""
+        finding = self.finding("poor-threshold")
+        if not (finding and self.two and self.advises_a_rule) or self.top_of_list:
+            return None
+        point = self.money.best if self.money else self.two.balanced
+        # A migrated evaluation may lack its counts.
+        if point is None or any(cell not in point.metrics for cell in CELLS):
+            return None
+        return point if self.money is None or metric(point.metrics, "gain").number > 0 else None
+
+    @property
     def skill_measure(self) -> str:
         """The measure that tells the model from guessing."""
         if self.many:
@@ -118,7 +149,8 @@ class Facts:
         """With the digits that tell page one's gains apart, so that one amount looks the same everywhere."""
         assert self.money
         current = metric(self.current or {}, "gain")
-        return Quantity(amount, "money", (metric(self.shown, "gain"), current, self.money.everyone))
+        better = metric(self.better_rule.metrics, "gain") if self.better_rule else None
+        return Quantity(amount, "money", (metric(self.shown, "gain"), current, better, self.money.everyone))
 
     @property
     def counted_on(self) -> Message:
@@ -132,6 +164,20 @@ class Facts:
     def order(self) -> Message:
         """The head of the list: "with the highest scores"."""
         return Message("order_value" if self.by_value else "order_lower" if self.lower else "order_higher")
+
+    @property
+    def reverse_order(self) -> Message:
+        """The end of the list: "with the lowest scores"."""
+        if self.by_value or not self.has_scores:
+            return Message("order_last")
+        return Message("order_higher" if self.lower else "order_lower")
+
+    @property
+    def share_missed(self) -> Estimate:
+        """Of page one's positives."""
+        recall = self.shown["recall"]
+        value, low, high = (None if each is None else 1 - each for each in (recall.value, recall.high, recall.low))
+        return Estimate(value, low, high)
 
     def cut(self, threshold: float, *, by_value: bool | None = None) -> Message:
         """The cases that a threshold takes: "that score 0.5 or more"."""

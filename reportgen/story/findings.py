@@ -4,10 +4,11 @@ A finding needs no entry here if it always reads the same: `finding_CODE` and `f
 templates/words/findings.txt then get its evidence as their values.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from reportgen.evaluation.record import Finding
+from reportgen.judging.facts import SIGNIFICANCE
 from reportgen.story.facts import Facts, likely_range
 from reportgen.story.messages import Message, Quantity, Sentences, keyed
 from reportgen.story.remarks import Remark
@@ -80,8 +81,10 @@ def _possible_leakage(facts: Facts, evidence: dict[str, Any]) -> Sentences:
 
 
 @tells("extrapolated")
-def _extrapolated(_: Facts, evidence: dict[str, Any]) -> Sentences:
-    return _as_named("extrapolated", rows=round(evidence["rows"]))
+def _extrapolated(facts: Facts, evidence: dict[str, Any]) -> Sentences:
+    assert facts.decision
+    sampled = facts.decision.expected["negatives"].number / evidence["stands_for"]
+    return _as_named("extrapolated", rows=round(evidence["rows"]), sampled=round(sampled))
 
 
 @tells("rows-skipped")
@@ -138,11 +141,13 @@ def _no_better_than_chance(facts: Facts, evidence: dict[str, Any]) -> Sentences:
 
 @tells("modest")
 def _modest(facts: Facts, evidence: dict[str, Any]) -> Sentences:
-    return [Message("finding_modest"), facts.skill(evidence.get("measure")), Message("finding_modest_detail")]
+    is_unused = facts.verdict.action in ("do-nothing", "act-on-all")
+    step = None if is_unused else Message("finding_modest_detail")
+    return [Message("finding_modest"), facts.skill(evidence.get("measure")), step]
 
 
 @tells("decline")
-def _decline(_: Facts, evidence: dict[str, Any]) -> Sentences:
+def _decline(facts: Facts, evidence: dict[str, Any]) -> Sentences:
     latest, earlier, measure = evidence.get("latest"), evidence.get("earlier"), evidence.get("measure")
     compared = None
     if measure in ("auc", "accuracy", "balanced_accuracy") and latest is not None and earlier is not None:
@@ -150,7 +155,13 @@ def _decline(_: Facts, evidence: dict[str, Any]) -> Sentences:
         now, before = Quantity(latest, form, (earlier,)), Quantity(earlier, form, (latest,))
         compared = Message("decline_in_auc" if measure == "auc" else "decline_in_accuracy", now=now, before=before)
     title = keyed("finding_decline", evidence["kind"], period=evidence["period"])
-    return [title, compared, Message("finding_decline_detail")]
+    return [
+        title,
+        compared,
+        Message("decline_is_averaged") if facts.verdict.recommends else None,
+        Message("finding_decline_detail"),
+        Message("decline_meanwhile") if facts.verdict.code == "decline" else None,
+    ]
 
 
 @tells("overfit")
@@ -172,20 +183,27 @@ def _weak_class(facts: Facts, evidence: dict[str, Any]) -> Sentences:
 @tells("miscalibrated")
 def _miscalibrated(facts: Facts, _: dict[str, Any]) -> Sentences:
     if facts.many:
-        return [Message("finding_confidence_off"), clearest_gap(facts), Message("finding_confidence_off_detail")]
+        return [Message("finding_confidence_off"), *clearest_gap(facts), Message("finding_confidence_off_detail")]
     title = "finding_scores_rough" if facts.verdict.calibration == "rough" else "finding_scores_off"
     step = "finding_scores_off_by_value" if facts.by_value else "finding_scores_off_detail"
-    return [Message(title), clearest_gap(facts), Message(step)]
+    return [Message(title), *clearest_gap(facts), Message(step)]
 
 
-def clearest_gap(facts: Facts) -> Message | None:
+def clearest_gap(facts: Facts) -> Sentences:
     answering = facts.many.answering if facts.many else None
     calibration = facts.two.calibration if facts.two else answering.calibration if answering else None
     if calibration is None:
-        return None
+        return []
     group = calibration.groups[calibration.worst_group]
     key = "gap_in_confidence" if facts.many else "gap_overall" if len(calibration.groups) == 1 else "gap_in_scores"
-    return Message(key, score=group.mean_score, rate=group.rate.value)
+    gap = Message(key, score=group.mean_score, rate=group.rate.value)
+    if len(calibration.groups) == 1 or group.rate.low is None:
+        return [gap]
+    # The worst of many groups often lies outside its own range by chance, so the test of them all must agree.
+    low, high = group.rate.bounds
+    is_off = calibration.p_value is not None and calibration.p_value < SIGNIFICANCE
+    is_clear = is_off and not low <= group.mean_score <= high
+    return [gap, Message("gap_is_clearest" if is_clear else "gap_may_be_chance")]
 
 
 @tells("accuracy-misleads")
@@ -202,14 +220,23 @@ def _accuracy_misleads(facts: Facts, evidence: dict[str, Any]) -> Sentences:
 # Segments.
 
 
-def _segment_finding(title: str, detail: str, step: str, evidence: dict[str, Any], form: str = "percent") -> Sentences:
+def _segment_finding(
+    title: str,
+    detail: str,
+    step: str | None,
+    evidence: dict[str, Any],
+    form: str = "percent",
+    about: Sequence[Message] = (),
+) -> Sentences:
+    """`about` says more on the group that the title names."""
     own, others = evidence["own"], evidence["others"]
     more = [segment_name(value) for value in evidence["values"] if value != evidence["value"]]
     return [
         Message(title, column=evidence["column"], value=segment_name(evidence["value"])),
         Message(detail, own=Quantity(own, form, (others,)), others=Quantity(others, form, (own,))),
+        *about,
         Message("segments_likewise", names=more) if more else None,
-        Message(step),
+        Message(step) if step else None,
     ]
 
 
@@ -221,11 +248,18 @@ def _weak_segment(_: Facts, evidence: dict[str, Any]) -> Sentences:
 
 
 @tells("uneven-segments")
-def _uneven_segments(_: Facts, evidence: dict[str, Any]) -> Sentences:
-    step = "segment_protected_step" if evidence.get("protected") else "segment_uneven_step"
-    *said, last = _segment_finding("finding_uneven_segment", f"segment_{evidence['measure']}", step, evidence)
+def _uneven_segments(facts: Facts, evidence: dict[str, Any]) -> Sentences:
+    uneven = [each.evidence for each in facts.evaluation.findings if each.code == "uneven-segments"]
+    first_note = next((each for each in uneven if not each.get("protected")), None)
+    step = "segment_uneven_step" if evidence == first_note else None
+    if evidence.get("protected"):
+        step = "segment_protected_step"
+    counted = "positives" if evidence["measure"] == "recall" else "negatives"
+    # A sum of weights does not say how many rows stand behind the rate.
+    size = keyed("segment_has", counted, number=None if facts.weighted else evidence.get(counted))
     rates = Message("segment_rates", own=evidence.get("prevalence"), others=evidence.get("others_prevalence"))
-    return [*said, rates if None not in rates.values.values() else None, last]
+    about = [each for each in (size, rates) if None not in each.values.values()]
+    return _segment_finding("finding_uneven_segment", f"segment_{evidence['measure']}", step, evidence, about=about)
 
 
 @tells("miscalibrated-segment")
@@ -249,10 +283,17 @@ def _poor_threshold(facts: Facts, evidence: dict[str, Any]) -> Sentences:
         best, used = better["gain"], own["gain"]
         if not best.number > 0:
             return [Message("finding_nothing_pays_more"), Message("improve_first")]
-        gains = Message("other_rule_gain", best=Quantity(best, "money", (used,)), used=facts.gain(used))
+        gains = Message("other_rule_gain", best=facts.gain(best), used=facts.gain(used))
         return [Message("finding_rule_pays_less"), effect, gains if facts.priced else None, Message("choose_by_costs")]
+    too_few = own["share_flagged"].number < better["share_flagged"].number
+    how_many = Message("too_few_flagged" if too_few else "too_many_flagged")
+    threshold = facts.two.decision.threshold
     return [
-        Message("finding_poor_threshold", threshold=facts.two.decision.threshold),
+        Message(
+            "finding_poor_default" if facts.top_of_list else "finding_poor_threshold",
+            threshold=threshold,
+            how_many=how_many,
+        ),
         Message("poor_threshold_effect", share=own["share_flagged"], recall=own["recall"]),
         effect,
         Message("give_costs"),
@@ -300,8 +341,9 @@ def _gain_uncertain(facts: Facts, _: dict[str, Any]) -> Sentences:
 
 
 @tells("gain-concentrated")
-def _gain_concentrated(_: Facts, evidence: dict[str, Any]) -> Sentences:
-    return _as_named("gain-concentrated", number=evidence["cases"], share=evidence["share"])
+def _gain_concentrated(facts: Facts, evidence: dict[str, Any]) -> Sentences:
+    said = _as_named("gain-concentrated", number=evidence["cases"], share=evidence["share"])
+    return [*said, Message("everyone_rests_on_them_too") if facts.money and facts.money.everyone > 0 else None]
 
 
 @tells("thin-margin")

@@ -49,6 +49,16 @@ Text = Message | Quantity | Interval | str
 Sentences = list[Text | None]
 
 
+# The messages that give a range in words.
+_OF_A_RANGE = ("likely", "either_way_", "gain_range")
+
+
+def states_a_range(text: object) -> bool:
+    if isinstance(text, Message):
+        return text.key.startswith(_OF_A_RANGE) or any(map(states_a_range, text.values.values()))
+    return isinstance(text, Interval) and text.estimate.low is not None
+
+
 def keyed(prefix: str, code: str, /, **values: Any) -> Message:
     """The message for one of a family of codes: `keyed("reason", "no-fit")` is the macro `reason_no_fit`."""
     return Message(f"{prefix}_{code.replace('-', '_')}", **values)

@@ -76,7 +76,7 @@ def counts_of(metrics: Metrics, fractional: bool) -> dict[str, float]:
     return matrix_counts({cell: metrics[cell].number for cell in CELLS}, fractional)
 
 
-def pictures_of(metrics: Metrics, *, always_scale: bool, mostly_positive: bool) -> list[Picture]:
+def pictures_of(metrics: Metrics, *, always_scale: bool, mostly_positive: bool, offer: bool) -> list[Picture]:
     """Without `always_scale`, a hundred cases or fewer are each a dot of their own."""
     prevalence = metrics["prevalence"].number
     views: dict[str, tuple[str, ...]] = {"cases": CELLS}
@@ -84,10 +84,12 @@ def pictures_of(metrics: Metrics, *, always_scale: bool, mostly_positive: bool) 
         views = {"flagged": ("tp", "fp"), "positives": ("tp", "fn")}
     elif mostly_positive:
         views = {"unflagged": ("tn", "fn"), "negatives": ("tn", "fp")}
-    return [_picture(metrics, view, cells, always_scale) for view, cells in views.items() if metrics[view].number > 0]
+    return [
+        _picture(metrics, view, cells, always_scale, offer) for view, cells in views.items() if metrics[view].number > 0
+    ]
 
 
-def _picture(metrics: Metrics, view: str, drawn: tuple[str, ...], always_scale: bool) -> Picture:
+def _picture(metrics: Metrics, view: str, drawn: tuple[str, ...], always_scale: bool, offer: bool) -> Picture:
     total = metrics[view].number
     scaled = always_scale or total > DOTS or any(metrics[cell].number % 1 for cell in drawn)
     dots = DOTS if scaled else round(total)
@@ -96,7 +98,9 @@ def _picture(metrics: Metrics, view: str, drawn: tuple[str, ...], always_scale: 
     for cell in drawn:
         too_few_for_a_dot = counts[cell] == 0 and metrics[cell].number > 0
         number = Message("dots_under_one") if too_few_for_a_dot else Message("plain", text=str(counts[cell]))
-        meaning = Message(f"dots_{view}_{cell}", number=1 if too_few_for_a_dot else counts[cell])
+        # An offer may be turned down, so it reaches a case without catching it.
+        called = "reached" if offer and cell == "tp" and view != "flagged" else cell
+        meaning = Message(f"dots_{view}_{called}", number=1 if too_few_for_a_dot else counts[cell])
         positions = [divmod(dot, DOTS_PER_COLUMN) for dot in range(start, start + counts[cell])]
         groups.append(
             Group(

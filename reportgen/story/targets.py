@@ -43,6 +43,7 @@ def remark_on_target(gate: Gate, facts: Facts) -> Remark:
         return Remark("sound" if gate.met else "critical", tag, title, [Message("target_other_rule", value=value)])
     if gate.met and not meets_on_page:
         body = [counted, Message("target_would_miss", value=_beside_target(on_page, gate))]
+        title = Message("target_met_in_test_only", target=target_text(gate))
         return Remark("caution", Message("tag_caution"), title, body)
     body = [counted, Message("target_on_page", value=_beside_target(on_page, gate))]
     return Remark("sound" if gate.met else "critical", tag, title, body)

@@ -14,8 +14,8 @@ from reportgen.story.messages import Number
 from reportgen.support.text import clipped, visible
 
 UNDEFINED = "–"
-# The forms whose digits follow from the number's range.
-ESTIMATED_FORMS = ("percent", "per_hundred", "decimal", "times", "money")
+# The forms whose digits follow from the number's range. `fine_percent` always has tenths, for a column of rates.
+ESTIMATED_FORMS = ("percent", "fine_percent", "per_hundred", "decimal", "times", "money")
 # Below this, a difference is floating-point noise.
 _NOISE = 1e-13
 _MOST_EXTRA_PLACES = 3
@@ -42,6 +42,8 @@ def _is_whole(value: float) -> bool:
 
 def _supported_places(value: float, width: float | None, form: str) -> int:
     """The decimal places that a number's range supports. Money can have fewer than none: -2 rounds to hundreds."""
+    if form == "fine_percent":
+        return 1
     if form == "times":
         return 1 if value < 9.95 else 0
     if form == "money":
@@ -226,6 +228,8 @@ class Formats:
         if nearest < 0.00995:
             places = max(places, _places_to_show(100 * nearest)) if nearest > _NOISE else 0
         digits = self.fixed(100 * value, places)
+        if form == "fine_percent":
+            return self.with_percent_sign(digits)
         digits = digits.rstrip("0").removesuffix(self.decimal_mark) if places else digits
         return self.with_percent_sign(digits) if form == "percent" else digits
 

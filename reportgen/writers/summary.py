@@ -45,7 +45,7 @@ class Summary(NamedTuple):
     tables: list[PlainTable]
     targets: list[Remark]
     remarks: list[Remark]
-    # The findings that page one does not state.
+    # The findings that page one does not state, but that bear on its advice.
     further: list[Remark]
     data_team: str
     small_print: str
@@ -71,7 +71,7 @@ def summary_of(page: PageOne, facts: Facts, words: Words) -> Summary:
         tables=[_table(table, words) for table in page.tables],
         targets=[said(remark, words) for remark in page.targets],
         remarks=[said(remark, words) for remark in page.cautions],
-        further=[said(remark, words) for remark in page.further],
+        further=[said(remark, words) for remark in page.mentioned],
         data_team=words.say(page.data_team),
         small_print=words("small_print", said=words.say(page.small_print)),
     )

@@ -40,7 +40,9 @@ def test_the_options_stand_side_by_side():
     page = summary(DATA, threshold=0.5, cost_fp=20, cost_fn=30)
     assert page.headline.startswith("Flag the 40% of customers with the highest scores.")
     assert rows_of(page.tables[0]) == {
-        "This model": ["€70,000", "4,000", "3,000", "1,000"],
+        "This rule": ["€70,000", "4,000", "3,000", "1,000"],
+        # Down to the score of 0.3, which only positives have.
+        "The better rule": ["€100,000", "5,000", "4,000", "1,000"],
         "Acting on everyone": ["€0", "10,000", "4,000", "6,000"],
         "Doing nothing": ["€0", "0", "0", "0"],
     }
@@ -49,20 +51,20 @@ def test_the_options_stand_side_by_side():
         ("75%", "of those flagged are leavers"),
         ("€70,000", "gained on 10,000 customers"),
     ]
-    assert "a false alarm costs €20, and a miss €30" in page.lead
+    assert "a false alarm costs €20, and a miss costs €30" in page.lead
 
 
 def test_a_loss_is_called_a_loss():
     page = summary(DATA, threshold=0.5, cost_fp=100, cost_fn=10)
-    assert page.headline == "Do not use this rule: it does not pay."
+    assert page.headline == "Do not use this rule: it does not pay. A much better rule exists."
     assert "would lose €70,000 on 10,000 customers" in page.lead
-    assert rows_of(page.tables[0])["This model"][0] == "−€70,000"
+    assert rows_of(page.tables[0])["This rule"][0] == "−€70,000"
 
 
 @pytest.mark.parametrize(
     ("own", "current", "headline", "lead"),
     [
-        ("strong", "weak", "Switch to this model: it gains €30,000 more than the current one.", "The gap is likely €2"),
+        ("strong", "weak", "Switch to this model: it gains €30,000 more than the current one.", "models is likely €2"),
         ("weak", "strong", "Keep the current model: this one does worse.", "it gains €30,000 less than the current"),
     ],
 )
@@ -71,7 +73,8 @@ def test_the_lead_over_the_current_model_has_its_sign(own, current, headline, le
     assert page.headline.startswith(headline) and lead in page.lead
     gains = {name: cells[0] for name, cells in rows_of(page.tables[0]).items()}
     expected = {"strong": "€70,000", "weak": "€40,000"}
-    assert (gains["This model"], gains["The current model"]) == (expected[own], expected[current])
+    own_gain = gains.get("This rule") or gains["This model"]
+    assert (own_gain, gains["The current model"]) == (expected[own], expected[current])
 
 
 def test_a_range_on_both_sides_of_zero_is_told_both_ways():
@@ -100,8 +103,8 @@ def test_a_projected_page_has_no_figure_of_the_test():
 
 def test_a_very_common_event_is_told_from_its_rare_side():
     page = summary(counted(tp=9500, fn=300, fp=50, tn=150), threshold=0.5)
-    assert page.headline.startswith("Flag all but the 4.5% of customers most likely to be stayers.")
-    assert [each.value for each in page.figures[:2]] == ["75%", "33%"]
+    assert page.headline.endswith("leave out the 4.5% of customers with the lowest scores, and flag the rest.")
+    assert [each.value for each in page.figures] == ["75%", "33%", "3.1%"]
 
 
 @pytest.mark.parametrize("name", GALLERY)
@@ -125,7 +128,13 @@ def test_page_one_has_one_rule_and_its_cut_off_is_for_the_data_team(name):
         ("monthly capacity", "Each month, take the 100 customers"),
         ("drawn from ties", "Draw 300 at random"),
         ("money per case", "Expected value = score × “amount” − (1 − score) × 5."),
-        ("few large cases", "at least $"),
+        ("few large cases", "$150,000 gained on 6,000 payments (likely $70,000"),
+        ("five scores", "Take the top 221 customers, and fill up to 500 at random"),
+        ("production", "Take about 5,000 customers"),
+        ("almost perfect", "has not seen the answers. If it has not, flag the 30%"),
+        ("extrapolated", "flags 0 of the 2,100 negative cases"),
+        ("fading", "The large figures cover all periods"),
+        ("died", "Until then, do not act on its predictions."),
         ("review band", "Have the next 632 customers reviewed"),
         ("five shops", "The rows come from only 5 groups."),
         ("cannot be assured", "this test cannot make it 99% sure that your floor of 99% holds"),
@@ -134,6 +143,33 @@ def test_page_one_has_one_rule_and_its_cut_off_is_for_the_data_team(name):
 )
 def test_page_one_says(name, said):
     assert said in document_of(name).text("mail.txt")
+
+
+@pytest.mark.parametrize("name", ["thin margin", "losing threshold"])
+def test_a_far_better_rule_is_in_the_headline_and_among_the_options(name):
+    page, best = document_of(name).summary, report_of(name).evaluation.results.decision.money.best
+    rows = rows_of(page.tables[0])
+    assert page.headline.endswith("A much better rule exists.") and "This rule" in rows
+    assert rows["The better rule"][1] == f"{best.metrics['flagged'].value:,.0f}"
+
+
+@pytest.mark.parametrize(
+    ("hits", "costs", "fills"), [(600, {}, True), (200, {}, False), (600, {"cost_ratio": 3}, False)]
+)
+def test_spare_capacity_is_filled_only_from_a_tier_that_is_rich_and_pays(hits, costs, fills):
+    tiers = {0.9: (270, 30), 0.5: (hits, 1000 - hits), 0.1: (300, 1700)}
+    actual = [outcome for positives, negatives in tiers.values() for outcome in [1] * positives + [0] * negatives]
+    scores = [score for score, sizes in tiers.items() for _ in range(sum(sizes))]
+    assert ("fill up to 600" in summary({"actual": actual, "score": scores}, capacity=600, **costs).headline) == fills
+
+
+@pytest.mark.parametrize("name", GALLERY)
+def test_page_one_has_one_word_for_a_hit_and_explains_only_ranges_that_it_shows(name):
+    document = document_of(name)
+    page = page_text(re.search(r'<section class="page-one.*?</section>', document.page("paper"), re.DOTALL)[0])
+    assert not (re.search(r"(caught|catches)", page) and re.search(r"(leavers?|cases?|are) reached", page))
+    has_range = re.search(r"likely( range,)? [−\d€$C]|Likely range|anything from", page)
+    assert ("95% intervals" in page) == bool(has_range)
 
 
 def test_held_out_is_said_only_where_the_input_says_so():

@@ -64,6 +64,11 @@ def test_the_difference_is_this_model_less_the_current_one():
     assert difference < 0 and difference == pytest.approx(own - current, abs=0.006)
 
 
+@pytest.mark.parametrize("sections", [SECTIONS, ("robustness",)])
+def test_the_back_test_is_explained_once(sections):
+    assert document_of("segments", sections=sections).page("paper").count("Jeffreys") == 1
+
+
 def test_a_finding_without_words_still_shows():
     document = document_of("no options")
     remark = remark_on(Finding("from-the-future", "caution", {"a": 1}), Facts(document.evaluation))

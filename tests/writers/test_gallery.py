@@ -63,7 +63,9 @@ def test_only_an_advised_model_gets_large_figures_and_only_a_sound_one_looks_sou
 @pytest.mark.parametrize("name", TYPESET)
 def test_paper_has_one_page_one_and_no_empty_page(name, caplog):
     pages = pdf_pages(document_of(name).pdf())
-    assert "95% intervals" in pages[0], "page one must end on the first page"
+    summary = document_of(name).summary
+    ending = "".join((summary.small_print or summary.data_team).split())[-30:]
+    assert ending in "".join(pages[0].split()), "page one must end on the first page"
     assert "For the analyst" in " ".join(pages[1:3]), "the owner's part is at most two pages"
     assert min(map(len, pages)) > 250
     assert len(pages) <= (8 if name in ("no options", "excellent") else 11)

@@ -29,7 +29,16 @@ def alternatives_of(facts: Facts) -> Table | None:
 
 
 def _own_name(facts: Facts) -> Text:
+    if facts.better_rule:
+        return Message("option_this_rule")
     return facts.model_name if facts.evaluation.league else Message("this_model")
+
+
+def _expected_counts(facts: Facts) -> list[Text]:
+    """Says why the table differs from the confusion matrix."""
+    decision = facts.decision or facts.answering
+    has_rule = facts.verdict.action not in ("do-nothing", "act-on-all") and not facts.top_of_list
+    return [Message("tuned_on_test")] if decision and decision.tuned_on == "test" and has_rule else []
 
 
 def _for_two_classes(facts: Facts) -> Table:
@@ -43,10 +52,13 @@ def _for_two_classes(facts: Facts) -> Table:
     options = []
     if facts.verdict.action not in ("do-nothing", "act-on-all") or 0 < own["flagged"] < own["cases"]:
         options.append(Alternative(_own_name(facts), own, metric(facts.shown, "gain"), ("use", "switch", "trial")))
-    notes = []
+    if better := facts.better_rule:
+        counts = counts_of(better.metrics, facts.fractional)
+        options.append(Alternative(Message("option_better_rule"), counts, metric(better.metrics, "gain"), ()))
+    notes = _expected_counts(facts)
     if facts.current and facts.current["positives"].value and facts.current["negatives"].value:
         options.append(_current(facts, facts.current, own))
-        notes = [] if _same_cases(facts.current, facts.shown) else [Message("current_is_scaled")]
+        notes += [] if _same_cases(facts.current, facts.shown) else [Message("current_is_scaled")]
     if not money and 0 < own["flagged"] < own["cases"]:
         options.append(Alternative(Message("option_random"), flagging(own["flagged"] / own["cases"]), None, ()))
     options += [
@@ -117,7 +129,8 @@ def _for_many_classes(facts: Facts) -> Table | None:
     rows.append(row(Message("option_largest"), many.guessing["largest_class"] or 0))
     columns = [column("option", 40), column("right"), column("wrong")]
     columns += [column("handed_over")] if facts.answering else []
-    return Table(Message("options_title", on=facts.counted_on), columns, rows, titled=True)
+    title = Message("options_title", on=facts.counted_on)
+    return Table(title, columns, rows, titled=True, notes=_expected_counts(facts))
 
 
 def review_table(facts: Facts) -> Table | None:
@@ -136,7 +149,8 @@ def review_table(facts: Facts) -> Table | None:
         for (key, band), size, found in zip(bands.items(), cases, positives, strict=True)
     ]
     columns = [column("band", 28), column("cases"), column("positives"), column("share_positive", 30)]
-    return Table(Message("review_title"), columns, rows, titled=True)
+    notes = [Message("review_not_in_gain")] if facts.priced else []
+    return Table(Message("review_title"), columns, rows, titled=True, notes=notes)
 
 
 def class_bars(facts: Facts) -> Table:
@@ -155,4 +169,5 @@ def class_bars(facts: Facts) -> Table:
     if len(names) < len(many.weakest):
         title = Message("weakest_classes_title", shown=len(names), classes=len(many.weakest))
     columns = [column("class", 36), column("cases", 15), column("found", 13), column("bar", words=True)]
-    return Table(title, columns, rows, look="bars", titled=True)
+    notes = [Message("classes_cover_all")] if facts.answering else []
+    return Table(title, columns, rows, look="bars", titled=True, notes=notes)

@@ -38,7 +38,7 @@ def _of_two_classes(facts: Facts) -> list[Figure]:
         figures = [
             _figure(shown["specificity"], Message("figure_set_aside"), 1 - flagged),
             _figure(shown["npv"], Message("figure_npv"), 1 - prevalence),
-            _figure(shown["recall"], Message("figure_still_flagged")),
+            _figure(facts.share_missed, Message("figure_wrongly_set_aside")),
         ]
     elif facts.verdict.purpose == "overall":
         figures = [
@@ -64,9 +64,6 @@ def _of_two_classes(facts: Facts) -> list[Figure]:
 def _gain(facts: Facts) -> Figure:
     gain = metric(facts.shown, "gain")
     meaning = Message("figure_gain" if gain.number >= 0 else "figure_loss", on=facts.counted_on)
-    if facts.finding("gain-concentrated") and gain.bounds[0] > 0:
-        floor = Message("at_least", amount=Quantity(Estimate(gain.low, gain.low, gain.high), "money"))
-        return Figure(gain, "money", floor, meaning, [Message("best_estimate", amount=facts.gain(gain))])
     return _figure(gain, meaning, form="money")._replace(value=facts.gain(gain))
 
 

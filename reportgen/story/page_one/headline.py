@@ -27,7 +27,7 @@ class Headline(NamedTuple):
 def headline_of(facts: Facts, cautions: list[Finding], targets: list[Remark]) -> Headline:
     action = facts.verdict.action
     if action in ("check", "more-data", "do-not-use"):
-        return Headline("stop", [_refusal(facts)])
+        return Headline("stop", [_refusal(facts), *_better_rule(facts)])
     if action == "use":
         advice, proof = _advice(facts)
     else:
@@ -36,7 +36,14 @@ def headline_of(facts: Facts, cautions: list[Finding], targets: list[Remark]) ->
     if action in ("use", "switch") and any(target.tone == "caution" for target in targets):
         caveat = caveat or Message("caveat_target")
     stance: Stance = "go" if action in ("use", "switch") and not caveat else "doubt"
-    return Headline(stance, [each for each in (advice, caveat or proof) if each])
+    if caveat and caveat.key == "caveat_possible_leakage":
+        return Headline(stance, [caveat, Message("once_checked", advice=advice)])
+    sentences = [each for each in (advice, caveat or proof) if each]
+    return Headline(stance, [*sentences, *_better_rule(facts)] if action == "trial" else sentences)
+
+
+def _better_rule(facts: Facts) -> list[Message]:
+    return [Message("better_rule_exists")] if facts.better_rule else []
 
 
 def deciding_finding(facts: Facts) -> Finding | None:
@@ -116,11 +123,14 @@ def rule_of(facts: Facts) -> tuple[Message, Message]:
     if facts.top_of_list:
         proof = Message("proof_top", share=shown["share_flagged"], recall=shown["recall"])
         return Message("advice_work_down", order=facts.order), proof
+    if facts.decision and facts.decision.capacity and facts.fills_up:
+        advice = Message("advice_fill_up", number=shown["flagged"], capacity=int(facts.decision.capacity.allowed))
+        return advice, Message("proof_before_filling", number=shown["flagged"], recall=shown["recall"])
     if facts.decision and facts.decision.capacity:
         return _within_capacity(facts), reached
     if facts.mostly_positive:
-        proof = Message("proof_sets_aside", specificity=shown["specificity"])
-        return Message("advice_set_aside", share=1 - shown["share_flagged"].number), proof
+        proof = Message("proof_sets_aside", specificity=shown["specificity"], lost=facts.share_missed)
+        return Message("advice_set_aside", share=1 - shown["share_flagged"].number, order=facts.reverse_order), proof
     if facts.verdict.purpose == "overall":
         return Message("advice_use"), Message("proof_both", recall=shown["recall"], specificity=shown["specificity"])
     if not facts.has_scores:
@@ -142,7 +152,9 @@ def _within_capacity(facts: Facts) -> Message:
     # Ties, and rows that stand for several cases, leave a few places that a real list will fill.
     is_full = capacity.spare < ROUNDING * capacity.allowed
     number = int(capacity.allowed) if is_full else flagged.number
-    return Message("advice_take", number=number, order=facts.order)
+    # The table of options has the test's own count, and rounds a projected one.
+    is_exact = not facts.projected and round(number) == round(flagged.number)
+    return Message("advice_take" if is_exact else "advice_take_about", number=number, order=facts.order)
 
 
 def _caveat(facts: Facts, cautions: list[Finding]) -> Message | None:

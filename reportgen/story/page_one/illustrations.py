@@ -24,7 +24,10 @@ def _dots(facts: Facts) -> Pictures | None:
     if not facts.verdict.recommends or not 0 < facts.shown["share_flagged"].number < 1:
         return None
     scaled = facts.weighted or facts.projected
-    return Pictures(pictures_of(facts.shown, always_scale=scaled, mostly_positive=facts.mostly_positive))
+    pictures = pictures_of(
+        facts.shown, always_scale=scaled, mostly_positive=facts.mostly_positive, offer=facts.is_offer
+    )
+    return Pictures(pictures)
 
 
 def _curve(facts: Facts) -> Block | None:

@@ -58,7 +58,10 @@ def _rule_in_short(facts: Facts) -> Sentences:
 def _projection(facts: Facts) -> Message | None:
     if not facts.projected:
         return None
-    return Message("projected_to", number=facts.shown["cases"], share=facts.shown["prevalence"].value)
+    share = facts.shown["prevalence"].value
+    if not facts.settings.population:
+        return Message("projected_to_rate", share=share, tested=facts.test["prevalence"].value)
+    return Message("projected_to", number=facts.shown["cases"], share=share)
 
 
 def _without_the_model(facts: Facts) -> Sentences:
@@ -136,10 +139,7 @@ def _floor(facts: Facts, decision: Decision, option: str) -> Sentences:
     floor = next(iter(decision.goal.values()))
     if facts.settings.assurance:
         return [Message("floor_assured", level=facts.settings.assurance, floor=floor)]
-    surer = Message("floor_not_assured")
-    if decision.assured:
-        surer = Message("floor_to_assure", share=decision.assured.metrics["share_flagged"].value)
-    return [keyed("floor", option, floor=floor), surer]
+    return [keyed("floor", option, floor=floor), Message("floor_not_assured")]
 
 
 def _capacity(facts: Facts) -> Sentences:
@@ -159,6 +159,8 @@ def _capacity(facts: Facts) -> Sentences:
         return [Message("capacity_per_period", number=facts.shown["flagged"]), drawn]
     if capacity.drawn_from:
         return [Message("capacity_drawn")]
+    if facts.fills_up:
+        return [Message("capacity_fill_up", hits=capacity.spare_hits, number=facts.shown["flagged"])]
     if capacity.tied and capacity.spare >= max(1, 0.01 * allowed):
         return [Message("capacity_spare", capacity=allowed, hits=capacity.spare_hits)]
     return [Message("capacity_filled")]

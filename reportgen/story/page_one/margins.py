@@ -3,7 +3,7 @@
 import re
 
 from reportgen.story.facts import Facts
-from reportgen.story.messages import Message, Quantity, Sentences, Text, keyed
+from reportgen.story.messages import Message, Quantity, Sentences, Text
 
 # `worker_id` tells what a group is.
 _NAMES_A_KIND = re.compile(r"([A-Za-z]{4,}?)(?:[_ .-](?i:id|no|number|key)|Id|ID)")
@@ -110,12 +110,12 @@ def _formula(facts: Facts) -> Message:
     return Message("formula_errors", miss=term(settings.cost_fn), false_alarm=term(settings.cost_fp))
 
 
-def small_print(facts: Facts) -> Sentences:
+def small_print(facts: Facts, *, has_ranges: bool) -> Sentences:
     decision = facts.decision or facts.answering
     tuned_on = decision.tuned_on if decision and _has_rule(facts) and not facts.top_of_list else None
     unknown_origin = not (facts.reading.held_out or facts.reading.folds or facts.finding("training-only"))
     return [
-        Message("ranges_are"),
-        keyed("tuned_on", tuned_on) if tuned_on else None,
+        Message("ranges_are") if has_ranges else None,
+        Message("tuned_on_validation") if tuned_on == "validation" else None,
         Message("only_if_unseen") if unknown_origin else None,
     ]

@@ -7,7 +7,7 @@ from reportgen.evaluation.record import Finding
 from reportgen.story.comparisons import league_table
 from reportgen.story.facts import Facts
 from reportgen.story.findings import remark_on
-from reportgen.story.messages import Message, Quantity, Text
+from reportgen.story.messages import Message, Quantity, Text, states_a_range
 from reportgen.story.page_one import margins
 from reportgen.story.page_one.alternatives import alternatives_of, review_table
 from reportgen.story.page_one.figures import Figure, figures_of
@@ -20,6 +20,8 @@ from reportgen.story.targets import remark_on_target
 LEAGUE_PLACES = 5
 # Where page one advises no rule, these would only distract.
 _ABOUT_A_RULE = {"miscalibrated", "poor-threshold", "thin-margin", "gain-uncertain", "gain-concentrated"}
+# Where the advice is to do without the model, these would reopen the question.
+_ABOUT_THE_MODEL = {"modest", "accuracy-misleads"}
 # Findings that have the same cause as another.
 _SAME_CAUSE = {"thin-margin": "gain-uncertain", "miscalibrated-segment": "weak-segment"}
 
@@ -36,6 +38,8 @@ class PageOne(NamedTuple):
     cautions: list[Remark]
     # The findings that page one does not state.
     further: list[Remark]
+    # Those of them that bear on the advice, which a summary lists by their titles.
+    mentioned: list[Remark]
     data_team: list[Text]
     small_print: list[Text]
 
@@ -50,18 +54,28 @@ def page_one_of(facts: Facts) -> PageOne:
     gates = sorted(facts.evaluation.gates, key=lambda gate: gate.met)
     targets = sorted((remark_on_target(gate, facts) for gate in gates), key=lambda target: target.tone == "sound")
     headline = headline_of(facts, cautions, targets)
+    lead, figures = _said(lead_of(facts, headline)), figures_of(facts)
+    tables = [table for table in (league, alternatives_of(facts), review) if table]
+    shown: list[Text | None] = [
+        *lead,
+        *(each for figure in figures for each in figure.context),
+        *(each for remark in remarks for each in remark.body),
+        *(each for table in tables for row in table.rows for cell in row.cells for each in (cell.text, cell.note)),
+    ]
+    has_class_bars = facts.many is not None and not facts.verdict.rules_out
     return PageOne(
         title=title_of(facts),
         tested_on=_said(margins.tested_on(facts)),
         headline=headline,
-        lead=_said(lead_of(facts, headline)),
-        figures=figures_of(facts),
-        tables=[table for table in (league, alternatives_of(facts), review) if table],
+        lead=lead,
+        figures=figures,
+        tables=tables,
         targets=targets,
         cautions=[*remarks, *_assumption(facts)],
         further=[remark_on(finding, facts) for finding in further],
+        mentioned=[remark_on(finding, facts) for finding in further if not _is_moot(finding, facts)],
         data_team=_said(margins.for_the_data_team(facts)),
-        small_print=_said(margins.small_print(facts)),
+        small_print=_said(margins.small_print(facts, has_ranges=has_class_bars or any(map(states_a_range, shown)))),
     )
 
 
@@ -81,16 +95,19 @@ def _said(sentences: Iterable[Text | None]) -> list[Text]:
 def _cautions(facts: Facts) -> list[Finding]:
     """One for each cause, and none for the cause that the headline states."""
     deciding = deciding_finding(facts)
-    advises_a_rule = facts.verdict.action in ("use", "switch", "trial") or facts.verdict.code == "loses-money"
     by_cause: dict[str, Finding | None] = {_SAME_CAUSE.get(deciding.code, deciding.code): None} if deciding else {}
     for finding in facts.evaluation.findings:
-        irrelevant = finding.code in _ABOUT_A_RULE and not advises_a_rule
+        irrelevant = finding.code in _ABOUT_A_RULE and not facts.advises_a_rule
         about_another_threshold = finding.code == "poor-threshold" and facts.top_of_list is not None
         if finding.accepted is not None:
             by_cause[f"accepted {finding.code}"] = by_cause.get(f"accepted {finding.code}") or finding
         elif finding.severity != "note" and not irrelevant and not about_another_threshold:
             by_cause.setdefault(_SAME_CAUSE.get(finding.code, finding.code), finding)
     return [finding for finding in by_cause.values() if finding]
+
+
+def _is_moot(finding: Finding, facts: Facts) -> bool:
+    return finding.code in _ABOUT_THE_MODEL and facts.verdict.action in ("do-nothing", "act-on-all")
 
 
 def _notes_for_the_owner(facts: Facts) -> list[Finding]:
@@ -102,7 +119,7 @@ def _notes_for_the_owner(facts: Facts) -> list[Finding]:
     return [
         each
         for each in facts.evaluation.findings
-        if each.code in codes and each.severity == "note" and not each.accepted
+        if each.code in codes and each.severity == "note" and not each.accepted and not _is_moot(each, facts)
     ]
 
 
@@ -112,10 +129,13 @@ def _assumption(facts: Facts) -> list[Remark]:
     if money is None or not facts.priced or facts.verdict.action not in ("use", "switch", "act-on-all"):
         return []
     tag, trial = Message("tag_note"), Message("only_a_trial_shows")
+    if facts.verdict.action == "act-on-all":
+        title = Message("assumes_success", success=facts.settings.success_rate or 1)
+        return [Remark("note", tag, title if facts.is_offer else Message("assumes_prevention"), [])]
     if not facts.is_offer:
         return [Remark("note", tag, Message("assumes_prevention"), [Message("assumes_prevention_detail"), trial])]
     success, break_even = facts.settings.success_rate or 1, money.break_even_success_rate
     body = [trial]
-    if break_even and break_even < success and facts.verdict.action != "act-on-all":
+    if break_even and break_even < success:
         body = [Message("break_even_success", rate=Quantity(break_even, "percent", (success,))), trial]
     return [Remark("note", tag, Message("assumes_success", success=success), body)]

@@ -23,6 +23,7 @@ def answering(facts: Facts) -> Section | None:
     named = points.chosen if decision and points.chosen in possible else nearest(0.5)
     share, accuracy = answered[named] / answered[-1], points.tp[named] / answered[named]
     listed = sorted({named, *map(nearest, SHARES_ANSWERED)})
+    assured = decision.assured if decision else None
     return Section(
         "answering",
         Message("answering_heading", share=share, accuracy=accuracy),
@@ -30,6 +31,7 @@ def answering(facts: Facts) -> Section | None:
             paragraph(
                 Message("answering_trade_off", accuracy=facts.test["accuracy"].value),
                 Message("answering_counted") if decision and decision.tuned_on == "test" else None,
+                Message("threshold_to_assure", threshold=assured.threshold) if assured else None,
                 None if decision else Message("answering_how"),
             ),
             charts(facts.evaluation, "answering", "confidence"),

@@ -5,7 +5,7 @@ from reportgen.story.blocks import Section, charts, paragraph
 from reportgen.story.facts import Facts
 from reportgen.story.findings import clearest_gap
 from reportgen.story.messages import Message, Quantity, Text, keyed
-from reportgen.story.sections.shared import metrics_table, references
+from reportgen.story.sections.shared import backtest_note, metrics_table, references
 from reportgen.story.tables import Row, Table, column, number, ranged
 from reportgen.story.terms import metric
 
@@ -19,14 +19,15 @@ def calibration(facts: Facts) -> Section | None:
     if verdict == "production":
         in_production = Message("calibrated_for_production", rate=facts.settings.prevalence)
     parts = {name: metric(test, f"brier_{name}").value for name in ("uncertainty", "discrimination", "miscalibration")}
-    notes = [Message("brier_parts", **parts)] if None not in parts.values() else []
+    notes = [Message("ideal_losses")]
+    notes += [Message("brier_parts", **parts)] if None not in parts.values() else []
     notes += [Message("extreme_scores", number=found.extreme_scores)] if found.extreme_scores else []
     return Section(
         "calibration",
         keyed("calibration", verdict),
         [
             paragraph(
-                clearest_gap(facts),
+                *clearest_gap(facts),
                 Message("calibration_too_few") if verdict == "unclear" else None,
                 Message("calibration_band"),
                 in_production if facts.settings.prevalence else None,
@@ -34,7 +35,7 @@ def calibration(facts: Facts) -> Section | None:
             charts(facts.evaluation, "reliability", "net_benefit"),
             paragraph(*_net_benefit(two.decision_curve)) if two.decision_curve else None,
             metrics_table("probability", test, {"ideal": references("probability")}, notes),
-            _grades(found.grades) if found.grades[1:] else None,
+            _grades(found.grades, backtest_note(facts, "calibration")) if found.grades[1:] else None,
         ],
     )
 
@@ -47,7 +48,7 @@ def _net_benefit(curve: DecisionCurve) -> list[Text]:
     return [Message("net_benefit_is"), helps]
 
 
-def _grades(grades: list[Grade]) -> Table:
+def _grades(grades: list[Grade], notes: list[Text]) -> Table:
     rows = []
     for grade in grades:
         low, high = (
@@ -56,11 +57,11 @@ def _grades(grades: list[Grade]) -> Table:
         )
         cells = [
             number(grade.cases, "count"),
-            number(grade.mean_score, "percent"),
-            ranged(grade.rate, "percent"),
+            number(grade.mean_score, "fine_percent"),
+            ranged(grade.rate, "fine_percent"),
             number(grade.p_value, "p_value"),
         ]
         scores = Message("from_to", low=low, high=high) if grade.lowest < grade.highest else low
         rows.append(Row(scores, cells))
     columns = [column("grade", 22), column("cases"), column("expected"), column("observed", 24), column("backtest")]
-    return Table(Message("table_grades"), columns, rows, look="long", titled=True, notes=[Message("backtest_is")])
+    return Table(Message("table_grades"), columns, rows, look="long", titled=True, notes=notes)

@@ -24,24 +24,33 @@ def capture(facts: Facts) -> Section | None:
     in_money = Message("capture_in_money", share=top.share, value=top.value_recall)
     if top.value_recall_by_value is not None:
         in_money = Message("capture_by_value", value=top.value_recall, by_value=top.value_recall_by_value)
+    advised = _advised_depth(facts)
+    key = "capture_heading_in_test" if facts.projected else "capture_heading"
     return Section(
         "capture",
-        Message(
-            "capture_heading_in_test" if facts.projected else "capture_heading", share=top.share, recall=top.recall
-        ),
+        advised or Message(key, share=top.share, recall=top.recall),
         [
             paragraph(
+                Message("capture_top", share=top.share, recall=top.recall) if advised else None,
                 Message("capture_beside", share=top.share, best=top.best_recall),
                 in_money if top.value_recall is not None else None,
                 _to_reach(most),
                 Message("capture_ties") if ties else None,
             ),
             charts(facts.evaluation, "capture"),
-            _depths(two.depths, top),
+            _depths(two.depths, None if advised else top),
             _cut_offs(two.cut_offs),
             charts(facts.evaluation, "lift", title=Message("lift_title"), on_paper=False),
         ],
     )
+
+
+def _advised_depth(facts: Facts) -> Message | None:
+    """Page one's, where that is one cut in the list by score and nothing deeper or better is advised."""
+    is_one_cut = facts.threshold is not None and not (facts.by_value or facts.top_of_list)
+    if not (facts.verdict.recommends and is_one_cut) or facts.fills_up or facts.better_rule:
+        return None
+    return Message("capture_heading_of_rule", share=facts.shown["share_flagged"], recall=facts.shown["recall"])
 
 
 def _to_reach(cut: CutOff) -> Message:
@@ -51,15 +60,17 @@ def _to_reach(cut: CutOff) -> Message:
     return Message("capture_to_reach", target=cut.target, share=values["share_flagged"], missed=values["fn"])
 
 
-def _depths(depths: list[Depth], top: Depth) -> Table:
+def _depths(depths: list[Depth], chosen: Depth | None) -> Table:
     forms = {"cases": "count", "positives": "count", "recall": "percent", "best_recall": "percent"}
-    forms |= {name: "percent" for name in ("value_recall", "value_recall_by_value") if getattr(top, name) is not None}
+    forms |= {
+        name: "percent" for name in ("value_recall", "value_recall_by_value") if getattr(depths[0], name) is not None
+    }
     forms |= {"precision": "percent", "lift": "times"}
     rows = [
         Row(
             Message("depth_all") if depth is depths[-1] else Message("depth_top", share=depth.share),
             [number(getattr(depth, name), form) for name, form in forms.items()],
-            chosen=depth is top,
+            chosen=depth is chosen,
             on_paper=depth.share <= DEEPEST_ON_PAPER,
         )
         for depth in depths

@@ -50,6 +50,8 @@ def _given(settings: Settings) -> list[Text]:
 def _rows(facts: Facts) -> list[Text]:
     two, test = facts.two, facts.test
     said: list[Text] = [] if facts.finding("rows-skipped") else [Message("no_row_skipped")]
+    if facts.results.train:
+        said.append(Message("training_rows_compared", rows=facts.results.train.metrics["rows"]))
     # Remarks without words of their own are told as findings.
     said += [keyed("remark", remark).otherwise(Message("plain", text="")) for remark in facts.reading.remarks]
     if two and two.rounding_error is not None:

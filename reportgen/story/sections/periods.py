@@ -4,7 +4,7 @@ from reportgen.evaluation.parts import Timeline
 from reportgen.story.blocks import Section, charts, paragraph
 from reportgen.story.facts import Facts, likely_range
 from reportgen.story.messages import Message, Quantity, keyed
-from reportgen.story.sections.shared import backtest_cell
+from reportgen.story.sections.shared import backtest_cell, backtest_note
 from reportgen.story.tables import Column, Row, Table, column, number, ranged
 from reportgen.story.terms import form_of, in_sentence, metric, title
 
@@ -59,13 +59,13 @@ def _table(facts: Facts, timeline: Timeline) -> Table:
     for age, period in enumerate(reversed(timeline.periods)):
         metrics, declined = period.metrics, bool(decline and decline.evidence["period"] == period.name)
         cells = [number(metrics["rows"], "count")]
-        cells += [number(metrics["prevalence"].value, "percent")] if facts.two else []
+        cells += [number(metrics["prevalence"].value, "fine_percent")] if facts.two else []
         cells += [backtest_cell(metrics)] if backtested else []
         cells.append(ranged(metric(metrics, measure), form_of(measure), marked=declined))
         cells += [number(metric(metrics, name).value, form) for name, form in plain.items()]
         rows.append(Row(Message("period_name", period=period.name), cells, on_paper=age < MOST_ON_PAPER))
     columns = [column("period", 14), column("rows"), *([column("observed")] if facts.two else [])]
-    columns += [column("expected")] if backtested else []
+    columns += [column("expected_and_backtest")] if backtested else []
     columns += [Column(title(name)) for name in (measure, *plain)]
-    notes = [Message("backtest_is")] if backtested else []
+    notes = backtest_note(facts, "periods") if backtested else []
     return Table(Message("table_periods"), columns, rows, look="stacked segments long", notes=notes)

@@ -2,12 +2,12 @@
 
 from itertools import groupby
 
-from reportgen.evaluation.parts import Segment
+from reportgen.evaluation.parts import Gap, Segment
 from reportgen.judging.segments import is_miscalibrated, is_uneven, is_weak
 from reportgen.story.blocks import Section, paragraph
 from reportgen.story.facts import Facts
 from reportgen.story.messages import Message
-from reportgen.story.sections.shared import backtest_cell
+from reportgen.story.sections.shared import backtest_cell, backtest_note
 from reportgen.story.tables import Column, Row, Table, column, number, ranged
 from reportgen.story.terms import POOLED, form_of, metric, segment_name, short_names, title
 
@@ -34,7 +34,7 @@ def segments(facts: Facts) -> Section | None:
     )
     tables = [_table(facts, name, list(members)) for name, members in groupby(every, key=lambda each: each.column)]
     notes = paragraph(
-        Message("backtest_is") if any(_has_backtest(segment) for segment in every) else None,
+        *(backtest_note(facts, "robustness") if any(map(_has_backtest, every)) else []),
         Message("segments_pooled") if any(segment.value.endswith(POOLED) for segment in every) else None,
         look="small",
     )
@@ -43,7 +43,11 @@ def segments(facts: Facts) -> Section | None:
 
 
 def _marked(segment: Segment) -> set[str]:
-    return {gap.metric for gap in segment.gaps if is_weak(gap) or is_uneven(gap) or is_miscalibrated(gap)}
+    return {gap.metric for gap in segment.gaps if is_weak(gap) or _is_worse_off(gap) or is_miscalibrated(gap)}
+
+
+def _is_worse_off(gap: Gap) -> bool:
+    return is_uneven(gap) and (gap.value > gap.others if gap.metric == "fpr" else gap.value < gap.others)
 
 
 def _testable(segment: Segment) -> bool:
@@ -64,7 +68,7 @@ def _table(facts: Facts, name: str, members: list[Segment]) -> Table:
     for segment in members:
         metrics, marked = segment.metrics, _marked(segment)
         cells = [number(metrics["rows"], "count")]
-        cells += [number(metrics["prevalence"].value, "percent")] if facts.two else []
+        cells += [number(metrics["prevalence"].value, "fine_percent")] if facts.two else []
         cells += [backtest_cell(metrics, "prevalence" in marked)] if backtested else []
         cells += [ranged(metric(metrics, each), form_of(each), marked=each in marked, bar=True) for each in drawn]
         heading = segment_name(names[segment.value])
@@ -72,7 +76,7 @@ def _table(facts: Facts, name: str, members: list[Segment]) -> Table:
         rows.append(Row(heading, cells, note, on_paper=segment.value in on_paper))
     columns = [Column(name, 36 if facts.many else 16), column("rows", 14 if facts.many else 10)]
     columns += [column("observed", 10)] if facts.two else []
-    columns += [column("expected", 10)] if backtested else []
+    columns += [column("expected_and_backtest", 11)] if backtested else []
     columns += [Column(title(each), words=True) for each in drawn]
     left_out = facts.test["rows"].number - sum(each.metrics["rows"].number for each in members)
     notes = [Message("segments_left_out", rows=left_out)] if left_out >= 1 else []

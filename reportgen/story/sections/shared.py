@@ -60,7 +60,19 @@ def backtest_cell(metrics: Metrics, marked: bool = False) -> Cell:
     """The rate that the scores expect, and how likely so many positives are if they are right."""
     p_value = metric(metrics, "backtest_p")
     note = Quantity(p_value, "p_value") if p_value.value is not None else None
-    return Cell(Quantity(metric(metrics, "mean_score").value, "percent"), note, "marked" if marked else "")
+    return Cell(Quantity(metric(metrics, "mean_score").value, "fine_percent"), note, "marked" if marked else "")
+
+
+def backtest_note(facts: Facts, section: str) -> list[Text]:
+    """Under the first table that has a back-test."""
+    calibration, timeline = facts.two.calibration if facts.two else None, facts.results.timeline
+    has_table = {
+        "calibration": calibration and calibration.grades[1:],
+        "periods": timeline and timeline.periods[1:],
+        "robustness": True,
+    }
+    first = next((name for name, has in has_table.items() if has and name in facts.settings.sections), section)
+    return [Message("backtest_is")] if section == first else []
 
 
 def threshold_cell(threshold: float | None) -> Cell:

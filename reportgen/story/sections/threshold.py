@@ -100,8 +100,10 @@ def _rules(facts: Facts) -> Table:
             rows.append(_row(facts, goals, cut, optima[0].values))
     columns = [column("rule", 34), column("expected_value" if decision.ranked_by == "value" else "threshold", 14)]
     columns += [column("flagged"), column("recall"), column("precision"), column("false_alarms")]
+    chosen_on = Message("rules_chosen_on_validation" if facts.reading.validated else "rules_chosen_on_test")
+    is_said_before = decision.tuned_on == "test" and facts.verdict.recommends and "verdict" in facts.settings.sections
     notes = [
-        Message("rules_chosen_on_validation" if facts.reading.validated else "rules_chosen_on_test"),
+        Message("rules_are_counted") if is_said_before else chosen_on,
         *([] if money else [Message("cost_ratio_is")]),
     ]
     gain = [column("gain", 13)] if facts.priced else []
@@ -131,8 +133,10 @@ def _row(facts: Facts, name: Text, cut: float | None, figures: Mapping[str, Numb
 
 def _if_costs_are_off(facts: Facts, money: Money) -> list[Block | None]:
     said: Sentences = []
-    over_everyone = metric(facts.shown, "gain_over_everyone")
-    if facts.priced and over_everyone.value is not None:
+    gain, over_everyone = metric(facts.shown, "gain"), metric(facts.shown, "gain_over_everyone")
+    if facts.priced and money.everyone <= 0 < gain.number:
+        said.append(Message("gains_over_nothing", size=gain, likely=likely_range(gain, "money")))
+    elif facts.priced and over_everyone.value is not None:
         size = size_of(over_everyone)
         assert isinstance(size, Estimate)
         key = "loses_to_everyone" if is_loss(over_everyone) else "gains_over_everyone"
