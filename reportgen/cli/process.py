@@ -27,6 +27,8 @@ def prepare() -> None:
     atexit.register(gc.freeze)
     # numpy would start a thread for each core, for matrix products that we do not have: 0.05 s.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Arrow's own allocator keeps what reading has freed, where numpy cannot use it.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # Being told to stop unwinds like Ctrl-C, so that temporary and half-written files are removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):

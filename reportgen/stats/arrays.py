@@ -1,5 +1,6 @@
 """Array types, and the few array operations that the statistics share."""
 
+import math
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
@@ -40,11 +41,12 @@ def series(values: Numbers) -> list[float | None]:
 
 def summable(values: Floats, rounding: Any = np.rint) -> Floats:
     """Round to the finest binary grid on which every partial sum is exact, so that order cannot change a total."""
-    bound = float(np.abs(values).max(initial=0)) * len(values)
+    bound = float(max(values.max(initial=0), -values.min(initial=0))) * len(values)
     if bound == 0:
         return values
-    _, exponent = np.frexp(bound)
-    return np.asarray(np.ldexp(rounding(np.ldexp(values, 52 - exponent)), exponent - 52))
+    step = math.ldexp(1.0, max(math.frexp(bound)[1] - 52, -1000))
+    steps = values / step
+    return np.asarray(np.multiply(rounding(steps, out=steps), step, out=steps))
 
 
 def running_total(values: Numbers) -> Floats:

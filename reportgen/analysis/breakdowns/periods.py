@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from reportgen.analysis.breakdowns.pooling import periods_of
+from reportgen.analysis.breakdowns.pooling import each_part, periods_of
 from reportgen.evaluation.parts import Period, Skill, Timeline, Trend
 from reportgen.reading.predictions import Rows
-from reportgen.stats.arrays import Integers, in_parallel
+from reportgen.stats.arrays import Integers
 from reportgen.stats.estimate import Estimate, Metrics
 from reportgen.stats.trend import latest_against_earlier
 
@@ -23,7 +23,7 @@ def timeline_of(
         return None
     periods = [
         Period(name, metrics | ({"threshold": Estimate(thresholds[name])} if thresholds and name in thresholds else {}))
-        for name, metrics in zip(parts, in_parallel(measure, parts.values(), len(rows.outcome)), strict=True)
+        for name, metrics in zip(parts, each_part(measure, parts.values()), strict=True)
     ]
     return Timeline(periods, _trend(periods, skill), _immature(periods))
 

@@ -1,11 +1,12 @@
 """Cuts the rows into parts that are large enough for no individual to show, even by subtraction from the total."""
 
+from collections.abc import Callable, Collection
 from itertools import pairwise
 
 import numpy as np
 
 from reportgen.reading.predictions import Labels, Rows
-from reportgen.stats.arrays import Floats, Integers
+from reportgen.stats.arrays import Floats, Integers, Result, in_parallel
 from reportgen.stats.thresholds import shortest_between
 
 FEWEST_ROWS = 10
@@ -13,6 +14,7 @@ FEWEST_ROWS = 10
 NAMED_FROM = 50
 MOST_SEGMENTS = 100
 RANGES = 5
+LARGE_PART = 1_000_000
 MISSING, POOLED = "(missing)", "(others)"
 
 Part = tuple[str, Integers]
@@ -23,6 +25,12 @@ def members_of(codes: Integers) -> list[Integers]:
     # Small integers are sorted in one pass.
     order = np.argsort(codes.astype(np.min_scalar_type(int(codes.max()))), kind="stable").astype(np.int32)
     return np.split(order, np.cumsum(np.bincount(codes))[:-1])
+
+
+def each_part(measure: Callable[[Integers], Result], parts: Collection[Integers]) -> list[Result]:
+    """Side by side, unless a part is large: that uses both cores itself, and two would need twice the memory."""
+    sizes = [len(members) for members in parts]
+    return in_parallel(measure, parts, 0 if max(sizes, default=0) > LARGE_PART else sum(sizes))
 
 
 def _sizes(codes: Integers, rows: Rows, length: int) -> Floats:

@@ -7,9 +7,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from reportgen.analysis.breakdowns.parts import ClassMatrix, TwoClassPart, TwoClassParts
-from reportgen.analysis.breakdowns.pooling import segments_of
+from reportgen.analysis.breakdowns.pooling import each_part, segments_of
 from reportgen.evaluation.parts import Gap, Segment
-from reportgen.stats.arrays import Floats, dot, in_parallel, plain, ratio
+from reportgen.stats.arrays import Floats, dot, plain, ratio
 from reportgen.stats.catalogue import METRICS
 from reportgen.stats.cells import Cells
 from reportgen.stats.distributions import holm, two_sided_p
@@ -28,7 +28,7 @@ def two_class_segments(parts: TwoClassParts, whole: Tally) -> list[Segment]:
     rows, segments = parts.ranking.rows, []
     for column in rows.segments:
         values = dict(segments_of(rows, column))
-        measured = dict(zip(values, in_parallel(parts.measure, values.values(), len(rows.outcome)), strict=True))
+        measured = dict(zip(values, each_part(parts.measure, values.values()), strict=True))
         for value, part in measured.items():
             counts, squares = (
                 whole.cells.counts - part.tally.cells.counts,

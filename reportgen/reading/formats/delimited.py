@@ -42,6 +42,7 @@ _TYPES: dict[Content, Any] = {
     "categories": pa.dictionary(pa.int32(), pa.string()),
     "anything": pa.string(),
 }
+_QUOTE, _LF, _CR = b'"\n\r'
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -109,13 +110,17 @@ class _File:
             raise unclosed_quote(f"{self.name}, {self._line(_Block(start, unfinished), 0)}")
 
     def _has_a_row_per_line(self, content: bytes) -> bool:
+        """Surely so where the quotes come in pairs that start a cell and hold no line break."""
         if b'"' not in content:
             return True
-        ends = rf"\x{ord(self.dialect.delimiter):02x}\r\n"
-        cell = rf'(?:(?:"[^"\r\n]*")+|(?:"[^"\r\n]*")*[^"{ends}][^{ends}]*)?'
-        offsets = pa.py_buffer(np.array([0, len(content)], np.int64))
-        whole = pa.Array.from_buffers(pa.large_binary(), 1, [None, offsets, pa.py_buffer(content)])
-        return bool(compute().match_substring_regex(whole, rf"\A{cell}(?:[{ends}]{cell})*\z")[0].as_py())
+        characters = np.frombuffer(content, np.uint8)
+        marks = np.flatnonzero((characters == _QUOTE) | (characters == _LF) | (characters == _CR))
+        quotes = np.flatnonzero(characters[marks] == _QUOTE)
+        if len(quotes) % 2 or (quotes[1::2] != quotes[::2] + 1).any():
+            return False
+        opening = marks[quotes[::2]]
+        before = characters[opening[opening > 0] - 1]
+        return bool(np.isin(before, [ord(self.dialect.delimiter), _QUOTE, _LF, _CR]).all())
 
     def _end_of_rows(self, block: _Block) -> int:
         """Where the last row ends whose quotes are closed. Two stray quotes must not pass for one long cell."""
