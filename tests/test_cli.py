@@ -52,7 +52,7 @@ def test_help_starts_with_ten_options_and_has_them_all(cli):
     _, first, rest = re.split(r"Most used:|Columns:", cli("report", "--help").out)
     assert len(re.findall(r"^  -", first, re.MULTILINE)) == 10
     for name, option in OPTIONS.items():
-        assert (f"  {flag(name)} " in first + rest) == (option.help.group != MAIL)
+        assert bool(re.search(f"  {flag(name)}[ ,]", first + rest)) == (option.help.group != MAIL)
 
 
 def test_render_takes_json_or_pdf_and_another_look(cli):

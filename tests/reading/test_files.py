@@ -133,6 +133,11 @@ def workbook(*sheets):
     return buffer.getvalue()
 
 
+def open_document(frame):
+    frame.to_excel(buffer := io.BytesIO(), index=False, engine="odf")
+    return buffer.getvalue()
+
+
 FRAME = pd.DataFrame(ROWS, columns=["actual", "score"])
 TYPED = {
     "in.parquet": FRAME.to_parquet(),
@@ -143,6 +148,7 @@ TYPED = {
         [["Read me"]],
         [["Title"], [], ["Actual", "Score"], *ROWS[:4], [], *([bool(a), str(s)] for a, s in ROWS[4:]), ["Total", 3.5]],
     ),
+    "in.ods": open_document(FRAME),
     "in.jsonl": FRAME.to_json(orient="records", lines=True).encode(),
     "in.json": FRAME.to_json(orient="records", indent=2).encode(),
     "nested.jsonl": "\n".join(

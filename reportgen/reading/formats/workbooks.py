@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
 
 from reportgen.errors import InputError, listed, quoted, suggestion
 from reportgen.reading import limits, vocabulary
@@ -29,7 +29,7 @@ def open_workbook(path: Path, name: str, settings: Settings) -> Table:
         raise InputError(f"Cannot read {name} as a workbook: {error}. Save it again as .xlsx or CSV.") from None
     top = _as_text(rows[:LAYOUT_ROWS])
     start = header_row(top, settings, name)
-    for (first, left), (last, right) in sheet.merged_cell_ranges or []:
+    for (first, left), (last, right) in _merged_ranges(sheet):
         # Merged down a column, a value holds for each row. Merged across columns, it is a title or a note.
         if left == right < len(top[start]) and first > start:
             for row in rows[first + 1 : last + 1]:
@@ -53,12 +53,27 @@ def _is_data(row: list[Any], header: list[str]) -> bool:
     return has_fraction or is_data(list(map(cell_text, row)), header)
 
 
+def _sheet(book: Any, title: str) -> Any:
+    try:
+        return book.get_sheet_by_name(title, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return book.get_sheet_by_name(title, load_merged_cells=False)
+
+
+def _merged_ranges(sheet: Any) -> list[Any]:
+    """Calamine cannot give them for OpenDocument."""
+    try:
+        return list(sheet.merged_cell_ranges)
+    except MergedCellsNotSupported:
+        return []
+
+
 def _sheet_of_predictions(book: Any, name: str, wanted: str | None) -> Any:
     if wanted:
         if wanted not in book.sheet_names:
             raise InputError(f"{name} has no sheet {quoted(wanted)}. {suggestion(wanted, book.sheet_names)}")
-        return book.get_sheet_by_name(wanted)
-    filled = [sheet for sheet in map(book.get_sheet_by_name, book.sheet_names) if sheet.height]
+        return _sheet(book, wanted)
+    filled = [sheet for title in book.sheet_names if (sheet := _sheet(book, title)).height]
     if not filled:
         raise InputError(f"{name} is empty. It needs a header and a row for each prediction.")
     likely = [
