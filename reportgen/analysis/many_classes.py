@@ -132,9 +132,10 @@ def _measured(matrix: ClassMatrix, names: list[str], settings: Settings) -> tupl
             return Sample(metrics | {"auc": Estimate(reason="no-scores")}), None
         if not (comparable and own.positives):
             return Sample(metrics | {"auc": Estimate(reason="one-class" if own.positives else "no-positives")}), None
-        ranking = Ranking(changed(rows, outcome=is_own), rows.score[index])
+        scores = np.ascontiguousarray(rows.score[index])
+        ranking = Ranking(changed(rows, outcome=is_own), scores)
         metrics |= score_metrics(ranking, has_scores=True, probabilities=False, wanted=FOR_EACH_CLASS)
-        pairwise = multiclass.pairwise_term(index, rows.score[index], rows.outcome, rows.mass)
+        pairwise = multiclass.pairwise_term(index, scores, rows.outcome, rows.mass)
         return Sample(metrics, curve_of(ranking.sweep, FEW_CURVE_POINTS)), pairwise
 
     samples, pairwise = zip(*in_parallel(of_class, range(len(names)), len(rows.outcome) * 8), strict=True)

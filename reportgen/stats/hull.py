@@ -6,26 +6,37 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.stats.arrays import Integers, spans
+from reportgen.stats.arrays import BLOCK, Booleans, Integers, in_parallel, spans
 
 SEARCH_ALL_UP_TO = 4096
 
 
 def hull_corners(tp: NDArray[Any], fp: NDArray[Any]) -> Integers:
-    cuts = np.arange(len(tp)) if len(tp) <= SEARCH_ALL_UP_TO else _near_the_hull(tp, fp)
-    cuts = np.concatenate([_without_dents(tp, fp, cuts[start:end]) for start, end in spans(len(cuts))])
+    cuts = np.arange(len(tp)) if len(tp) <= SEARCH_ALL_UP_TO else _candidates(tp, fp)
     return _corners(tp, fp, _without_dents(tp, fp, cuts))
 
 
-def _near_the_hull(tp: NDArray[Any], fp: NDArray[Any]) -> Integers:
-    """The cuts of those runs whose best conceivable point, most hits at fewest false alarms, is above a rough hull."""
+def _candidates(tp: NDArray[Any], fp: NDArray[Any]) -> Integers:
+    """Found a block at a time, so that no array as long as the sweep is needed."""
     last = len(tp) - 1
-    edges = np.append(np.arange(0, last, math.isqrt(last) // 16), last)
+    # A power of two, so that each block holds whole runs.
+    run = min(1 << math.isqrt(last).bit_length() - 5, BLOCK)
+    is_near = _runs_near_the_hull(tp, fp, np.append(np.arange(0, last, run), last))
+
+    def in_block(span: tuple[int, int]) -> Integers:
+        start, end = span
+        near = np.repeat(is_near[start // run : (start + BLOCK) // run], run)[: end - start]
+        return _without_dents(tp, fp, start + np.flatnonzero(near))
+
+    return np.concatenate([*in_parallel(in_block, spans(last), last), [last]])
+
+
+def _runs_near_the_hull(tp: NDArray[Any], fp: NDArray[Any], edges: Integers) -> Booleans:
+    """The first run, and those whose best conceivable point (most hits, fewest alarms) is above a rough hull."""
     rough = _corners(tp, fp, _without_dents(tp, fp, edges))
     is_near = tp[edges[1:]] >= np.interp(fp[edges[:-1]], fp[rough], tp[rough]) * (1 - 1e-12)
-    near = np.append(np.repeat(is_near, np.diff(edges)), True)
-    near[edges] = True
-    return np.flatnonzero(near)
+    is_near[0] = True
+    return np.asarray(is_near)
 
 
 def _corners(tp: NDArray[Any], fp: NDArray[Any], cuts: Integers) -> Integers:

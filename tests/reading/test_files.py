@@ -16,6 +16,7 @@ import pytest
 import reportgen
 from reportgen import InputError
 from reportgen.reading import limits
+from reportgen.reading.formats import table
 from tests.support import ANSWER, ROWS, answer_in, csv_of
 
 CLEAN = csv_of()
@@ -161,6 +162,12 @@ TYPED = {
 def test_typed_formats(name, write):
     metrics = reportgen.evaluate(write(TYPED[name], name)).metrics
     assert (answer_in(metrics), metrics["rows_skipped"]) == (ANSWER, 0)
+
+
+def test_a_wide_parquet_file_is_read_a_column_at_a_time(monkeypatch):
+    monkeypatch.setattr(table, "BATCH_CELLS", 6)
+    FRAME.to_parquet("groups.parquet", row_group_size=5)
+    assert answer_in(reportgen.evaluate("groups.parquet").metrics) == ANSWER
 
 
 def test_a_folder_of_parquet_parts():

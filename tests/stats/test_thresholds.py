@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 from scipy import stats
+from scipy.spatial import ConvexHull
 
 import reportgen
 from reportgen.stats.catalogue import MEASURES
@@ -128,3 +129,16 @@ def test_the_hull_holds_the_best_cut_for_any_costs():
 def test_assured_recall_is_the_binomial_order_statistic(positives):
     misses = [k for k in range(positives) if stats.binom.cdf(k, positives, 0.1) <= 0.05]
     assert assured_recall(0.9, 0.95, positives) == (approx(1 - max(misses) / positives) if misses else None)
+
+
+@pytest.mark.parametrize(
+    ("rows", "rate", "lead"), [(4097, 0.5, 0), (65_536, 0.01, 3), (150_000, 0.3, 1), (70_000, 0.5, -2)]
+)
+def test_a_long_sweep_s_hull_is_scipy_s(rows, rate, lead):
+    generator = np.random.default_rng(rows)
+    positive = generator.random(rows) < rate
+    sweep = count_rows(generator.normal(size=rows) + lead * positive, positive)
+    tp, fp = sweep.running["tp"], sweep.running["fp"]
+    # A point far below the curve's end leaves only the upper side, and that point, as corners.
+    corners = ConvexHull([*zip(fp.tolist(), tp.tolist(), strict=True), (int(fp[-1]), -(10**9))]).vertices
+    assert sweep.hull.tolist() == sorted(corners[corners <= sweep.last])

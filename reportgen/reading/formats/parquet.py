@@ -1,9 +1,10 @@
 """A Parquet file, or a folder of parts whose `name=value` folders are columns too."""
 
 import json
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -18,6 +19,8 @@ from reportgen.reading.formats.table import SAMPLE_ROWS, Batch, Table, Wanted, b
 
 # Lists such as embeddings are slow to turn into text, and fewer tell as much.
 NESTED_SAMPLE_ROWS = 200
+# Arrow's decoder of a column holds about as much as this many values do. A smaller row group is read whole.
+DECODER_ROWS = 1 << 17
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 _SPARK_SCHEMA = b"org.apache.spark.sql.parquet.row.metadata"
 # Folders whose files still hold deleted rows: what marks each, and how DuckDB reads it.
@@ -35,14 +38,31 @@ class _Part:
     schema: Any
     partitions: dict[str, str]
 
+    @cached_property
+    def names(self) -> set[str]:
+        return set(self.schema.names)
+
+    def head(self, column: str, size: int) -> Any:
+        with self._opened() as file:
+            batches = file.iter_batches(size, columns=self._own([column]), use_threads=False)
+            return self._column(next(batch for batch in batches if batch.num_rows), column)
+
     def batches(self, columns: list[str], size: int) -> Iterator[list[Any]]:
         """A column that only other parts have is empty here."""
-        own = [column for column in columns if column in self.schema.names]
+        with self._opened() as file:
+            for group in range(self.metadata.num_row_groups):
+                for batch in _batches_of(file, group, self._own(columns), size):
+                    if batch.num_rows:
+                        yield [self._column(batch, column) for column in columns]
+
+    @contextmanager
+    def _opened(self) -> Iterator[Any]:
         with pa.OSFile(bytes(self.path)) as source:
-            file = pyarrow.parquet.ParquetFile(source, metadata=self.metadata, buffer_size=1 << 16, pre_buffer=False)
-            for batch in file.iter_batches(size, columns=own or self.schema.names[:1], use_threads=False):
-                if batch.num_rows:
-                    yield [self._column(batch, column) for column in columns]
+            yield pyarrow.parquet.ParquetFile(source, metadata=self.metadata, buffer_size=1 << 16, pre_buffer=False)
+
+    def _own(self, columns: list[str]) -> list[str]:
+        """At least one, which gives the number of rows."""
+        return [column for column in columns if column in self.names] or self.schema.names[:1]
 
     def _column(self, batch: Any, column: str) -> Any:
         if indexes := batch.schema.get_all_field_indices(column):
@@ -50,6 +70,18 @@ class _Part:
         if (value := self.partitions.get(column, _NO_PARTITION)) == _NO_PARTITION:
             return pa.nulls(batch.num_rows)
         return pa.repeat(text_scalar(value), batch.num_rows)
+
+
+def _batches_of(file: Any, group: int, columns: list[str], size: int) -> Iterable[Any]:
+    batches: Iterable[Any]
+    if size < file.metadata.row_group(group).num_rows <= DECODER_ROWS:
+        # Many columns, such as a score for each of a thousand classes: one decoder at a time.
+        tables = {column: file.read_row_group(group, [column], use_threads=False) for column in columns}
+        whole = [table.column(table.column_names.index(column)) for column, table in tables.items()]
+        batches = pa.Table.from_arrays(whole, names=list(tables)).to_batches(size)
+    else:
+        batches = file.iter_batches(size, row_groups=[group], columns=columns, use_threads=False)
+    return batches
 
 
 def open_parquet(path: Path, name: str) -> Table:
@@ -71,8 +103,8 @@ def open_parquet(path: Path, name: str) -> Table:
         column, texts = header[position], list[str]()
         size = NESTED_SAMPLE_ROWS if column in nested else SAMPLE_ROWS
         for part in parts:
-            if len(texts) < size and (column in part.partitions or part.schema.get_all_field_indices(column)):
-                texts += texts_of(next(part.batches([column], size - len(texts)))[0])
+            if len(texts) < size and (column in part.partitions or column in part.names):
+                texts += texts_of(part.head(column, size - len(texts)))
         return texts
 
     def batches(wanted: Wanted) -> Iterator[Batch]:
