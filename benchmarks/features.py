@@ -163,7 +163,7 @@ def feature_row(name, ending, make, options, scale):
     for rows in (int(size * scale) for size in SIZES):
         file, given, command = prepared(name, ending, make, options, rows)
         commands = [[*command, WORK / f"report.{form}"] for form in ("json", "html", "pdf")]
-        times.append([best_of_two(each) for each in [*commands, from_python(file, given, WORK / "report.html")]])
+        times.append([seconds(each) for each in [*commands, from_python(file, given, WORK / "report.html")]])
     cells = " | ".join(f"{small:.1f} / {large:.1f}" for small, large in zip(*times, strict=True))
     return f"| {name} | {rows // 10:,} / {rows:,} | {cells} | {times[1][0] / times[0][0]:.1f} |"
 

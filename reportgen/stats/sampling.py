@@ -23,6 +23,8 @@ MOST_POOLS = 2048
 # Groups' sums have long tails, so their variance is less sure than their number suggests. With all the degrees of
 # freedom, simulated coverage at ten groups falls to 90%.
 DEGREES_KEPT = 0.5
+# The first few are all kept. Halving those would make intervals so wide that sound models could not be told from chance.
+ALWAYS_KEPT = 3
 FOLDS = 10
 DEALS = 5
 DECKS = 100
@@ -153,7 +155,7 @@ class GroupedRows:
 
     @property
     def degrees(self) -> float:
-        return _degrees(*self._sizes)
+        return _degrees(_equal_groups(*self._sizes))
 
     def design(self, kinds: Kinds) -> Design:
         row_kinds, count = kinds()
@@ -204,13 +206,12 @@ class GroupDesign:
             among = is_positive if 0 < positives <= negatives or negatives == 0 else ~is_positive
             denominators = [among, ~among]
         sizes = self.table @ np.array(denominators, dtype=np.float64).T
-        degrees = _degrees(sizes, len(self.table))
-        if math.isnan(degrees):
+        groups = _equal_groups(sizes, len(self.table))
+        if math.isnan(groups):
             return UNKNOWN
         values = np.where(totals > 0, np.nan_to_num(influence(), posinf=0, neginf=0), 0)
         values -= totals @ values / totals.sum()
         independent = float(self.squares @ values**2)
-        groups = degrees / DEGREES_KEPT + 1
         rows = max(effective_size(totals @ among, self.squares @ among), groups)
         # Where all rows agree, as in a recall of 100%, nothing shows that a group is more than one case.
         factor = rows / groups
@@ -218,13 +219,17 @@ class GroupDesign:
             factor = float((_left_out(self.table @ values, sizes, len(self.table)) ** 2).sum()) / independent
         # Groups are never taken to narrow an interval. The ratio of critical values is Korn and Graubard's (1998).
         factor = max(factor, 1.0)
-        return Effect(factor, factor * (critical_value(degrees) / critical_value((rows - 1) * DEGREES_KEPT)) ** 2)
+        return Effect(factor, factor * (critical_value(_degrees(groups)) / critical_value(_degrees(rows))) ** 2)
 
 
-def _degrees(sizes: Floats, groups: int) -> float:
+def _equal_groups(sizes: Floats, groups: int) -> float:
     """Unequal groups count as (Σm)²/Σm² equal ones, m being their weight in the first denominator."""
     effective = effective_size(sizes[:, 0].sum(), sizes[:, 0] @ sizes[:, 0])
-    return (effective - 1) * DEGREES_KEPT if groups >= FEWEST_GROUPS and effective >= 2 else math.nan
+    return effective if groups >= FEWEST_GROUPS and effective >= 2 else math.nan
+
+
+def _degrees(groups: float) -> float:
+    return float(np.maximum((groups - 1) * DEGREES_KEPT, np.minimum(groups - 1, ALWAYS_KEPT)))
 
 
 def _left_out(sums: Floats, sizes: Floats, groups: int) -> Floats:
