@@ -23,7 +23,7 @@ MOST_POOLS = 2048
 # Groups' sums have long tails, so their variance is less sure than their number suggests. With all the degrees of
 # freedom, simulated coverage at ten groups falls to 90%.
 DEGREES_KEPT = 0.5
-# The first few are all kept. Halving those would make intervals so wide that sound models could not be told from chance.
+# Halving the first few would make intervals so wide that a sound model could not be told from chance.
 ALWAYS_KEPT = 3
 FOLDS = 10
 DEALS = 5
