@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from reportgen.analysis.checks import check_fit
-from reportgen.analysis.comparing.baseline import against_saved, check_saved, comparison_of
+from reportgen.analysis.comparing.baseline import against_saved, check_saved, comparison_of, has_same_mix
 from reportgen.analysis.comparing.differences import Difference, Figure, SharedRows
 from reportgen.analysis.comparing.league import league_of, widening_for_winner
 from reportgen.analysis.curves import CURVE_POINTS, FEW_CURVE_POINTS
@@ -14,7 +14,7 @@ from reportgen.analysis.two_class_details import in_full
 from reportgen.analysis.two_classes import TwoClassAnalysis, by_score_of
 from reportgen.evaluation.record import Evaluation
 from reportgen.evaluation.results import Comparison, Criterion, League, ManyClasses, Model, ThresholdFrom, TwoClasses
-from reportgen.reading.predictions import ModelRows, Predictions
+from reportgen.reading.predictions import ModelRows, Predictions, Rows
 from reportgen.settings.options import Settings
 from reportgen.stats.arrays import in_parallel
 from reportgen.stats.catalogue import COMPARED
@@ -75,11 +75,11 @@ def _criterion(models: list[ModelRows], predictions: Predictions, settings: Sett
 
 
 def _analysis(
-    model: ModelRows, predictions: Predictions, settings: Settings, *, compared: bool, cases: float | None = None
+    model: ModelRows, predictions: Predictions, settings: Settings, *, compared: bool, onto: Projection | None = None
 ) -> TwoClassAnalysis | ManyClassAnalysis:
     if predictions.reading.positive is None:
         return ManyClassAnalysis(model, settings, predictions.reading.classes)
-    projection = Projection(settings.prevalence, settings.population or cases)
+    projection = onto or Projection(settings.prevalence, settings.population)
     return TwoClassAnalysis(model, settings, by_score_of(model, settings, projection, by_row=compared))
 
 
@@ -116,6 +116,8 @@ def _against_rows(
     judged_on = _criterion([*predictions.candidates, model], predictions, settings)
     if judged_on == "tp" and not _has_like_workload(reported.results, baseline.results):
         judged_on = "auc"
+    if judged_on == "accuracy" and not has_same_mix(reported.results, baseline.results):
+        judged_on = "balanced_accuracy"
     rivals = [each.figures[judged_on] for each in candidates if judged_on in each.figures]
     widening = widening_for_winner(shared, rivals, baseline.figures[judged_on] if predictions.paired else None)
     their_rows = shared if predictions.paired else SharedRows(model.test)
@@ -138,12 +140,19 @@ def _has_like_workload(own: TwoClasses | ManyClasses, theirs: TwoClasses | ManyC
     return theirs.decision.expected["flagged"].number <= own.decision.capacity.allowed * (1 + 1e-9)
 
 
+def _onto_the_same_cases(theirs: Rows, own: TwoClasses) -> Projection:
+    """As many, and as many of them positive. Otherwise a test with more positives would pass for a better model."""
+    cases, prevalence = (own.decision.expected[name].number for name in ("cases", "prevalence"))
+    has_both_classes = theirs.outcome.any() and not theirs.outcome.all() and 0 < prevalence < 1
+    return Projection(prevalence if has_both_classes else None, cases)
+
+
 def _baseline(
     model: ModelRows, own: TwoClasses | ManyClasses, predictions: Predictions, settings: Settings
 ) -> tuple[Measured, ThresholdFrom]:
-    """It follows the same rule, on as many cases. A threshold that is not on its scale becomes the same workload."""
-    cases = None if predictions.paired else own.test.metrics["cases"].number
-    analysis = _analysis(model, predictions, settings, compared=True, cases=cases)
+    """It follows the same rule, on like cases. A threshold that is not on its scale becomes the same workload."""
+    onto = None if predictions.paired or isinstance(own, ManyClasses) else _onto_the_same_cases(model.test, own)
+    analysis = _analysis(model, predictions, settings, compared=True, onto=onto)
     threshold_from: ThresholdFrom = "same-rule"
     if isinstance(analysis, TwoClassAnalysis) and isinstance(own, TwoClasses) and analysis.has_scores:
         same_scale = own.scores == "probabilities" and analysis.probabilities

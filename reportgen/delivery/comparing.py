@@ -18,6 +18,8 @@ SAME_WITHIN = 1e-9
 # What methods 2 work out otherwise than methods 1, by flat name.
 _CHANGED_SINCE_1 = re.compile(r"expected/.*|gain_difference.*|segment/.*/\(others\)/[^/]*", re.DOTALL)
 _CHANGED_SINCE_1_FOR_MANY_CLASSES = re.compile(r"(?!class/)(.*/)?(?!accuracy)[^/]*_(low|high)", re.DOTALL)
+# A baseline that was tested on other cases is now restated for as many cases, and as many positive ones.
+_CHANGED_SINCE_1_IF_UNPAIRED = re.compile(r"baseline/(gain|cost|net_benefit).*|(?!auc|capture).*_difference.*")
 # Whatever the methods and the rule, the same predictions give these.
 _OF_THE_DATA = re.compile(
     r"(.*/)?(rows|positives|negatives|classes|auc|average_precision|brier|log_loss|macro_f1)", re.DOTALL
@@ -73,6 +75,8 @@ def _agrees_in_single_precision(name: str, before: dict[str, float], now: dict[s
 
 def _has_changed(name: str, stored: Evaluation, now: dict[str, float]) -> bool:
     if isinstance(stored.results, ManyClasses) and _CHANGED_SINCE_1_FOR_MANY_CLASSES.fullmatch(name):
+        return True
+    if stored.comparison and not stored.comparison.paired and _CHANGED_SINCE_1_IF_UNPAIRED.fullmatch(name):
         return True
     is_pooled_now = name.startswith("segment/") and f"{name.rpartition('/')[0]}/rows" not in now
     return is_pooled_now or bool(_CHANGED_SINCE_1.fullmatch(name))

@@ -41,10 +41,10 @@ def is_protected(column: str, facts: Facts) -> bool:
 
 
 def _harm(pair: tuple[Segment, Gap]) -> tuple[bool, float]:
-    """Worse treatment first; then by the size of the gap."""
+    """Worse treatment first; then by the size of the gap. Scores that are off do harm on either side."""
     gap = pair[1]
-    shortfall = gap.value - gap.others if gap.metric in ("fpr", "prevalence") else gap.others - gap.value
-    return shortfall > 0, abs(shortfall)
+    shortfall = gap.value - gap.others if gap.metric == "fpr" else gap.others - gap.value
+    return shortfall > 0 or gap.metric == "prevalence", abs(shortfall)
 
 
 def _worst_of_each_column(facts: Facts, applies: Callable[[Gap], bool]) -> Iterator[tuple[str, Evidence]]:

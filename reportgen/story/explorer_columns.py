@@ -11,9 +11,7 @@ from reportgen.stats.arrays import Floats
 from reportgen.stats.catalogue import METRICS
 from reportgen.stats.cells import Cells
 from reportgen.story.operating_points import cells_along, figures_along
-from reportgen.story.pictures import matrix_counts
-
-CELLS = ("tp", "fp", "fn", "tn")
+from reportgen.story.pictures import CELLS, matrix_counts
 
 
 class Column(NamedTuple):

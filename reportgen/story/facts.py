@@ -84,9 +84,17 @@ class Facts:
         return self.two is not None and not is_short_list and MOSTLY_POSITIVE < self.shown["prevalence"].number < 1
 
     @property
+    def advises_the_model(self) -> bool:
+        return self.verdict.action in ("use", "switch", "trial")
+
+    @property
+    def does_without_model(self) -> bool:
+        return self.verdict.action in ("do-nothing", "act-on-all")
+
+    @property
     def advises_a_rule(self) -> bool:
         """For it or, where it loses money, against it."""
-        return self.verdict.action in ("use", "switch", "trial") or self.verdict.code == "loses-money"
+        return self.advises_the_model or self.verdict.code == "loses-money"
 
     @property
     def fills_up(self) -> bool:

@@ -141,8 +141,7 @@ def _no_better_than_chance(facts: Facts, evidence: dict[str, Any]) -> Sentences:
 
 @tells("modest")
 def _modest(facts: Facts, evidence: dict[str, Any]) -> Sentences:
-    is_unused = facts.verdict.action in ("do-nothing", "act-on-all")
-    step = None if is_unused else Message("finding_modest_detail")
+    step = None if facts.does_without_model else Message("finding_modest_detail")
     return [Message("finding_modest"), facts.skill(evidence.get("measure")), step]
 
 

@@ -54,8 +54,6 @@ class Table(Struct, frozen=True):
     # Whether the label stands above it as a heading.
     titled: bool = False
     notes: Sequence[Text] = ()
-    # A relative URL, to which the heading leads.
-    link: str | None = None
 
     def looks(self, row: Row) -> list[tuple[Cell, str]]:
         """Each cell with its classes of style.css."""

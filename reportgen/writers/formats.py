@@ -166,7 +166,9 @@ class Formats:
         value = _value(number)
         if value is None:
             return UNDEFINED
-        return f"p\xa0<\xa0{self.exact(0.001)}" if value < 0.001 else f"p\xa0=\xa0{self.rough(value)}"
+        if value < 0.001:
+            return f"p\xa0<\xa0{self.exact(0.001)}"
+        return f"p\xa0>\xa0{self.exact(0.99)}" if value > 0.99 else f"p\xa0=\xa0{self.rough(value)}"
 
     def date(self, day: datetime.date | str, length: str = "long") -> str:
         from babel.dates import format_date

@@ -141,6 +141,41 @@ def test_a_baseline_with_one_class_is_not_comparable():
     assert (report.evaluation.verdict.against_baseline, report.action) == ("not-comparable", "keep")
 
 
+@pytest.mark.parametrize("options", [COSTS, {"cost_ratio": 0.2}, {"capacity": "10%"}])
+@pytest.mark.parametrize("saved", [False, True])
+def test_fewer_positives_in_its_test_do_not_make_the_current_model_look_worse(options, saved):
+    baseline = model(6000, rate=0.15, seed=4)
+    if saved:
+        reportgen.evaluate(baseline, **options).save(baseline := "old.json")
+    report = reportgen.evaluate(model(), baseline=baseline, **options)
+    assert report.action == "keep"
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_a_baseline_on_other_cases_is_priced_on_these(saved):
+    options = {"cost_fp": 2, "cost_fn": 9, "threshold": 0.3}
+    baseline = other = model(6000, rate=0.15, seed=4)
+    if saved:
+        reportgen.evaluate(baseline, **options).save(baseline := "old.json")
+    metrics = reportgen.evaluate(model(), baseline=baseline, **options).metrics
+    recall, fpr = (np.mean(other["score"][other["actual"] == outcome] >= 0.3) for outcome in (1, 0))
+    assert metrics["baseline/gain"] == approx(9 * 900 * recall - 2 * 2100 * fpr)
+    assert metrics["baseline/cost"] == approx(9 * 900 * (1 - recall) + 2 * 2100 * fpr)
+    assert metrics["gain_difference"] == approx(metrics["gain"] - metrics["baseline/gain"])
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_a_test_rich_in_a_hard_class_does_not_make_the_current_model_look_worse(saved):
+    drawn = many_classes(3, 9000, seed=1)
+    kept = (drawn["actual"] == "kind 0") | (np.arange(9000) % 4 == 0)
+    baseline = {name: values[kept] for name, values in drawn.items()}
+    if saved:
+        reportgen.evaluate(baseline).save(baseline := "old.json")
+    report = reportgen.evaluate(many_classes(3, 3000), baseline=baseline)
+    assert report.metrics["accuracy_difference_low"] > 0
+    assert (report.evaluation.comparison.judged_on, report.action) == ("balanced_accuracy", "keep")
+
+
 def test_a_saved_evaluation_is_an_unpaired_baseline_with_its_money_restated():
     old = reportgen.evaluate(model(6000, separation=0.7, seed=4), **COSTS)
     old.save("old.json")

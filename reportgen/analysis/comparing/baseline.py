@@ -1,11 +1,13 @@
 """The reported model against the one in use."""
 
+import math
 from collections.abc import Mapping
 
 from msgspec.structs import replace
 
 from reportgen.analysis.comparing.differences import Difference
 from reportgen.errors import InputError, listed
+from reportgen.evaluation.decisions import Decision
 from reportgen.evaluation.parts import Sample
 from reportgen.evaluation.record import Evaluation, Reading
 from reportgen.evaluation.results import Comparison, Criterion, ManyClasses, Model, ThresholdFrom, TwoClasses
@@ -26,6 +28,15 @@ def comparison_of(
     if "auc" in differences:
         metrics["auc_difference_p"] = differences["auc"].p_value
     return Comparison(judged_on, differences[judged_on].estimate, paired, metrics, threshold_from)
+
+
+def has_same_mix(own: TwoClasses | ManyClasses, theirs: TwoClasses | ManyClasses) -> bool:
+    """Of classes. Accuracy and money depend on it, whatever the model."""
+    if isinstance(own, TwoClasses) and isinstance(theirs, TwoClasses):
+        return math.isclose(own.decision.expected["prevalence"].number, theirs.decision.expected["prevalence"].number)
+    assert isinstance(own, ManyClasses) and isinstance(theirs, ManyClasses)
+    shares = (each.guessing["largest_class"] or 0 for each in (own, theirs))
+    return own.largest == theirs.largest and math.isclose(*shares)
 
 
 def check_saved(saved: Evaluation, reading: Reading, settings: Settings) -> None:
@@ -64,6 +75,7 @@ def against_saved(
         judged_on = "auc" if has_scores else "balanced_accuracy"
     if isinstance(own, ManyClasses):
         differences.pop("auc", None)
+        judged_on = judged_on if has_same_mix(own, theirs) else "balanced_accuracy"
     name = " ".join(filter(None, [saved.settings.model, saved.settings.model_version])) or saved.models[0].name
     return Model(name, "baseline", theirs), comparison_of(differences, judged_on, False, "saved")
 
@@ -87,7 +99,7 @@ def _from_intervals(first: Estimate, second: Estimate) -> Difference:
 def _restated(
     theirs: TwoClasses | ManyClasses, own: TwoClasses | ManyClasses, priced_alike: bool
 ) -> TwoClasses | ManyClasses:
-    """Only what a comparison shows, with the money for as many cases as this report has."""
+    """Only what a comparison shows, with the money for this report's cases."""
     if isinstance(theirs, ManyClasses):
         return ManyClasses(
             test=theirs.test,
@@ -102,11 +114,12 @@ def _restated(
     factor = own.decision.expected["cases"].number / theirs.decision.expected["cases"].number
 
     def repriced(metrics: Metrics) -> Metrics:
-        return metrics | {
-            name: metrics[name].rescaled(factor) if priced_alike else Estimate(reason="no-costs")
-            for name in _MONEY
-            if name in metrics
-        }
+        money = {name: Estimate(reason="no-costs") for name in _MONEY}
+        if priced_alike and has_same_mix(own, theirs):
+            money = {name: metrics[name].rescaled(factor) for name in _MONEY if name in metrics}
+        elif priced_alike:
+            money |= _money_at_rates(own.decision, metrics["recall"], metrics["fpr"])
+        return metrics | money
 
     return TwoClasses(
         test=replace(theirs.test, metrics=repriced(theirs.test.metrics)),
@@ -117,3 +130,18 @@ def _restated(
         decision=replace(theirs.decision, expected=repriced(theirs.decision.expected), money=None, production=None),
         larger_class=theirs.larger_class,
     )
+
+
+def _money_at_rates(decision: Decision, recall: Estimate, fpr: Estimate) -> Metrics:
+    """What a rule with these rates brings on the decision's cases. Amounts per case, or a capacity, need the rows."""
+    money, expected = decision.money, decision.expected
+    if money is None or money.per_case or decision.capacity:
+        return {}
+    gain = difference(
+        recall.rescaled(money.hit * expected["positives"].number),
+        fpr.rescaled(money.false_alarm * expected["negatives"].number),
+    )
+    restated = {"gain": gain, "gain_over_everyone": gain.rescaled(1, -money.everyone)}
+    if money.kind == "errors":
+        restated["cost"] = gain.rescaled(-1, expected["cost"].number + expected["gain"].number)
+    return restated

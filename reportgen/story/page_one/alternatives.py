@@ -37,7 +37,7 @@ def _own_name(facts: Facts) -> Text:
 def _expected_counts(facts: Facts) -> list[Text]:
     """Says why the table differs from the confusion matrix."""
     decision = facts.decision or facts.answering
-    has_rule = facts.verdict.action not in ("do-nothing", "act-on-all") and not facts.top_of_list
+    has_rule = not facts.does_without_model and not facts.top_of_list
     return [Message("tuned_on_test")] if decision and decision.tuned_on == "test" and has_rule else []
 
 
@@ -50,7 +50,7 @@ def _for_two_classes(facts: Facts) -> Table:
         return matrix_counts({"tp": tp, "fp": fp, "fn": positives - tp, "tn": negatives - fp}, facts.fractional)
 
     options = []
-    if facts.verdict.action not in ("do-nothing", "act-on-all") or 0 < own["flagged"] < own["cases"]:
+    if not facts.does_without_model or 0 < own["flagged"] < own["cases"]:
         options.append(Alternative(_own_name(facts), own, metric(facts.shown, "gain"), ("use", "switch", "trial")))
     if better := facts.better_rule:
         counts = counts_of(better.metrics, facts.fractional)
@@ -58,7 +58,9 @@ def _for_two_classes(facts: Facts) -> Table:
     notes = _expected_counts(facts)
     if facts.current and facts.current["positives"].value and facts.current["negatives"].value:
         options.append(_current(facts, facts.current, own))
-        notes += [] if _same_cases(facts.current, facts.shown) else [Message("current_is_scaled")]
+        assert facts.evaluation.baseline
+        is_same_test = _same_cases(facts.evaluation.baseline.results.test.metrics, facts.test)
+        notes += [] if is_same_test else [Message("current_is_scaled")]
     if not money and 0 < own["flagged"] < own["cases"]:
         options.append(Alternative(Message("option_random"), flagging(own["flagged"] / own["cases"]), None, ()))
     options += [
@@ -119,7 +121,7 @@ def _for_many_classes(facts: Facts) -> Table | None:
         return Row(name, [number(count, "count") for count in counts[: 3 if facts.answering else 2]], chosen=chosen)
 
     action, accuracy = facts.verdict.action, facts.test["accuracy"].number
-    advised = action in ("use", "switch", "trial")
+    advised = facts.advises_the_model
     rows = [row(_own_name(facts), accuracy, chosen=advised)]
     if facts.answering:
         right, answered = (facts.answering.expected[name].value or 0 for name in ("precision", "share_flagged"))

@@ -18,7 +18,7 @@ class Figure(NamedTuple):
 
 
 def figures_of(facts: Facts) -> list[Figure]:
-    if facts.verdict.action not in ("use", "switch", "trial"):
+    if not facts.advises_the_model:
         return []
     figures = _of_many_classes(facts) if facts.many else _of_two_classes(facts)
     return [figure for figure in figures if figure.estimate.value is not None]

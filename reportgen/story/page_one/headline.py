@@ -11,6 +11,7 @@ from reportgen.story.remarks import Remark
 from reportgen.story.terms import segment_name
 
 Stance = Literal["go", "doubt", "stop"]
+# A list that falls short of the capacity by less than this share counts as full.
 ROUNDING = 0.01
 # The cautions that a headline names, the weightiest first. It points to any other.
 _NAMED_CAVEATS = (
@@ -170,6 +171,8 @@ def _caveat(facts: Facts, cautions: list[Finding]) -> Message | None:
     if code is None:
         return Message("caveat_other", number=len(evidence)) if evidence else None
     if isinstance(classes := evidence[code].get("classes"), list):
+        if code == "weak-class" and len(classes) == 1:
+            return Message("caveat_one_weak_class", name=facts.class_names[str(classes[0])])
         return keyed("caveat", f"{code}-of-classes", number=len(classes))
     if isinstance(segment := evidence[code].get("value"), str):
         return keyed("caveat", code, column=evidence[code]["column"], value=segment_name(segment))

@@ -6,7 +6,7 @@ from reportgen.story.comparisons import against_current, among_candidates, stand
 from reportgen.story.facts import Facts, is_loss, likely_range, size_of
 from reportgen.story.findings import goal_of, remark_on
 from reportgen.story.messages import Message, Quantity, Sentences, keyed
-from reportgen.story.page_one.headline import Headline, deciding_finding, rule_of
+from reportgen.story.page_one.headline import ROUNDING, Headline, deciding_finding, rule_of
 from reportgen.story.terms import metric
 
 
@@ -17,7 +17,7 @@ def lead_of(facts: Facts, headline: Headline) -> Sentences:
         return [*deciding, *among_candidates(facts)]
     if action == "keep":
         reasons = [*against_current(facts), Message("keep_next_step")]
-    elif action in ("do-nothing", "act-on-all"):
+    elif facts.does_without_model:
         reasons = [facts.costs, *_without_the_model(facts)]
     elif action == "do-not-use":
         reasons = deciding or _why_not(facts)
@@ -134,7 +134,7 @@ def _why_this_rule(facts: Facts) -> Sentences:
 
 def _floor(facts: Facts, decision: Decision, option: str) -> Sentences:
     """A floor that is just met in the test is missed on new cases half the time."""
-    if not decision.floor_met:
+    if not decision.floor_met or facts.finding("floor-missed"):
         return []
     floor = next(iter(decision.goal.values()))
     if facts.settings.assurance:
@@ -161,7 +161,7 @@ def _capacity(facts: Facts) -> Sentences:
         return [Message("capacity_drawn")]
     if facts.fills_up:
         return [Message("capacity_fill_up", hits=capacity.spare_hits, number=facts.shown["flagged"])]
-    if capacity.tied and capacity.spare >= max(1, 0.01 * allowed):
+    if capacity.tied and capacity.spare >= max(1, ROUNDING * allowed):
         return [Message("capacity_spare", capacity=allowed, hits=capacity.spare_hits)]
     return [Message("capacity_filled")]
 

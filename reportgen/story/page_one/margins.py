@@ -54,7 +54,7 @@ def _cross_validation(facts: Facts) -> Message | None:
 
 def _has_rule(facts: Facts) -> bool:
     """Whether page one describes a rule at all, be it a good or a bad one."""
-    return not facts.verdict.rules_out and facts.verdict.action not in ("do-nothing", "act-on-all")
+    return not facts.verdict.rules_out and not facts.does_without_model
 
 
 def for_the_data_team(facts: Facts) -> Sentences:

@@ -107,7 +107,7 @@ def _cautions(facts: Facts) -> list[Finding]:
 
 
 def _is_moot(finding: Finding, facts: Facts) -> bool:
-    return finding.code in _ABOUT_THE_MODEL and facts.verdict.action in ("do-nothing", "act-on-all")
+    return finding.code in _ABOUT_THE_MODEL and facts.does_without_model
 
 
 def _notes_for_the_owner(facts: Facts) -> list[Finding]:
