@@ -12,6 +12,7 @@ from tests.gallery import (
     STEADY,
     TICKETS,
     changed,
+    cross_validated,
     many_classes,
     model,
     monthly,
@@ -20,6 +21,7 @@ from tests.gallery import (
     stacked,
     with_amounts,
 )
+from tests.support import RELEASED, ROOT
 
 AHEAD, BEHIND = {"score": "old", "baseline_score": "score"}, {"baseline_score": "old"}
 BY_MONTH = {"time": "scored_on"}
@@ -27,6 +29,8 @@ OTHER_CASES = {"baseline": model(1500, 0.2, 0.8, seed=4)}
 CLASSES_ONLY = {"actual": model()["actual"], "predicted": model()["score"] > 0.4}
 ODDS_HALVED = changed(model(seed=1), score=lambda d: d["score"] / (3 - 2 * d["score"]))
 
+FIVE_SCORES = changed(model(), score=lambda d: np.floor(d["score"] * 5) / 5 + 0.1)
+SAMPLES = ROOT / "sample_data"
 OVERCONFIDENT = {name: values if name == "actual" else values**4 for name, values in TICKETS.items()}
 OVERCONFIDENT |= {name: OVERCONFIDENT[name] / sum(list(OVERCONFIDENT.values())[1:]) for name in list(TICKETS)[1:]}
 CLASSES_BY_MONTH = stacked(
@@ -185,7 +189,7 @@ STATES = {
         "draw among them at random",
     ),
     "spare places": (
-        changed(model(), score=lambda d: np.floor(d["score"] * 5) / 5 + 0.1),
+        FIVE_SCORES,
         {"capacity": 380},
         "Take the top 221 cases, and fill up to 380",
     ),
@@ -240,6 +244,159 @@ STATES = {
         model(rate=0.1),
         {"require": "accuracy>0.8", "purpose": "overall"},
         "Do not judge it by",
+    ),
+    "against a saved report": (
+        model(rate=0.5),
+        OFFER | {"baseline": RELEASED / "offer.json"},
+        "its rates are carried over",
+    ),
+    "against a saved report, under a capacity": (
+        model(rate=0.1),
+        OFFER | {"baseline": RELEASED / "offer.json", "capacity": 100},
+        "it tells which is which",
+    ),
+    "churn, the old model": (SAMPLES / "churn_baseline.csv", {"model_version": 1}, "SHA-256"),
+    "churn against the old model": (
+        SAMPLES / "churn.csv",
+        {"baseline": SAMPLES / "churn_baseline.csv", "model": "churn", "model_version": 2, "segment": "tenure"},
+        "The gap goes the same way for",
+    ),
+    "some ids": (model() | {"id": np.arange(3000)}, {"model_version": 1}, "id “id”"),
+    "other ids": (model() | {"id": np.arange(3000) + 5000}, {"model_version": 2}, "id “id”"),
+    "a better 300": (model(separation=2.5), {"capacity": 300}, "Take the 300 cases"),
+    "targets on training rows": (stacked("split", train=model()), {"require": "auc>0.7"}, "Test it on new cases first"),
+    "common positives, a short list": (model(rate=0.9), {"capacity": 300}, "Take the 300 cases"),
+    "common positives, lower": (
+        changed(model(rate=0.9, separation=2), score=lambda d: 1 - d["score"]),
+        {"direction": "lower", "threshold": 0.2},
+        "Leave out the 14% of cases with the highest scores",
+    ),
+    "common positives, flags": (
+        {"actual": model(rate=0.9)["actual"], "predicted": model(rate=0.9, separation=2)["score"] > 0.8},
+        {},
+        "Act on the model’s flags. That drops 74%",
+    ),
+    "spare places that pay": (FIVE_SCORES, OFFER | {"capacity": 380}, "fill up to 380 at random"),
+    "a few spare places": (FIVE_SCORES, {"capacity": 235}, "You have room for 235"),
+    "poor spare places": (FIVE_SCORES, {"capacity": 2500}, "Take the 1,480 cases"),
+    "a band among ties": (FIVE_SCORES, {"threshold": 0.8, "review_capacity": 400}, "Have the next 308 cases reviewed"),
+    "a sure offer": (with_amounts(model()), {"action_cost": 30, "case_value": "amount"}, "The cut is negative"),
+    "an offer to everyone": (
+        model(separation=0.6),
+        {"action_cost": 1, "case_value": 900, "success_rate": 0.5},
+        "The gain rests on the action working for 50%",
+    ),
+    "few negatives, weighted": (
+        changed(model(250, 0.9, 2), w=lambda d: 1 + noise(d)),
+        {"weight": "w"},
+        "That count allows for the unequal weights.",
+    ),
+    "undecided": (model(44, 0.5, 0.4, seed=3), {}, "there are too few to tell"),
+    "few of each class": (many_classes(3, 36), {}, "23 cases outside the commonest class"),
+    "eighty rows": (model(80, 0.5), {"threshold": 0.5}, "80 cases"),
+    "eighty rows, projected": (model(80, 0.5), {"threshold": 0.5, "population": 90}, "projected to 90 cases"),
+    "trained on the same ids": (
+        stacked("split", train=model(), test=model(seed=1)) | {"id": 7 * (np.arange(6000) % 3000)},
+        {},
+        "3,000 test rows have an id that is in the training data too.",
+    ),
+    "other predicted classes": (
+        TICKETS | {"predicted": sometimes_right(0.7)},
+        {},
+        "This report takes the class with the highest score",
+    ),
+    "lower, but higher": (model(), {"direction": "lower"}, "again with --direction higher"),
+    "valued on wrong chances": (
+        changed(with_amounts(model()), score=lambda d: d["score"] ** 3),
+        FRAUD,
+        "The expected values rest on them",
+    ),
+    "one large class": (
+        {
+            "actual": np.repeat(list("abc"), [2700, 150, 150]),
+            "predicted": np.repeat(list("abcabca"), [2640, 30, 30, 110, 40, 40, 110]),
+        },
+        {},
+        "always saying “a” would be right 90% of the time",
+    ),
+    "scores too high in two shops": (
+        stacked(
+            "shop",
+            **{
+                name: changed(model(seed=seed), score=lambda d, power=power: d["score"] ** power)
+                for seed, (name, power) in enumerate({"a": 1.2, "b": 0.4, "c": 0.6}.items())
+            },
+        ),
+        {"segment": "shop"},
+        "Its scores are too high for “b” (shop).",
+    ),
+    "a weak shop among classes": (
+        stacked("shop", a=many_classes(3, 900), b=many_classes(3, 900, seed=1, separation=0.7)),
+        {"segment": "shop"},
+        "against 82% for the same mix of classes",
+    ),
+    "many shops": (
+        changed(model(), shop=lambda d: np.char.add("s", (noise(d) ** 3 * 60).astype(int).astype(str))),
+        {"segment": "shop"},
+        "The HTML report and the workbook have all.",
+    ),
+    "uneven, weighted": (
+        changed(stacked("shop", a=model(rate=0.1), b=model(rate=0.5, seed=1)), w=lambda d: 1 + noise(d)),
+        {"segment": "shop", "weight": "w"},
+        "Even a sound model shows such gaps",
+    ),
+    "never right enough": (
+        changed({name: values if name == "actual" else values.round(0) for name, values in TICKETS.items()}),
+        {"min_accuracy": 0.999},
+        "it cannot make 99.9% of its answers right",
+    ),
+    "right enough throughout": (TICKETS, {"min_accuracy": 0.5}, "It clears your floor of 50% with room to spare."),
+    "no mistakes": ({"actual": list("abc" * 40), "predicted": list("abc" * 40)}, {}, "almost too good to be true"),
+    "uncertain at a ratio": (model(250), {"cost_ratio": 2.5}, "The gain’s likely range includes a loss."),
+    "a loss at a ratio": (model(), {"cost_ratio": 3, "threshold": 0.1}, "does no better than doing nothing"),
+    "stops at a ratio": (model(), {"cost_ratio": 1, "capacity": 2500}, "a false alarm costs as much as a miss"),
+    "as good as everyone": (
+        model(separation=0.8),
+        {"cost_ratio": 0.1, "threshold": 0.13},
+        "against acting on everyone, it is too close to tell",
+    ),
+    "two in doubt": (
+        rivals(1.5, 1.4, rows=250),
+        OFFER | {"action_cost": 56, "score": ["model 1", "model 2"]},
+        "Try “model 1” on a part first",
+    ),
+    "kept, and fading": (
+        changed(monthly(*[1.8] * 7, 0.9), old=lambda d: d["score"]),
+        BY_MONTH | BEHIND,
+        "no clear lead. But find out why it did worse",
+    ),
+    "one day": (model() | {"scored_on": ["2026-09-30"] * 3000}, BY_MONTH, "September 30, 2026"),
+    "two months, projected": (
+        monthly(1.5, 1.5),
+        BY_MONTH | {"prevalence": 0.1, "threshold": 0.3},
+        "projected to the real-life share",
+    ),
+    "two repeats": (cross_validated(2), {}, "Cross-validated 2 times over"),
+    "certain and wrong": (changed(model(), score=lambda d: d["score"].round(1)), {}, "exactly"),
+    "targets beside what to expect": (
+        model(1000),
+        OFFER | {"require": ["recall_low>0.5", "precision_high>0.99", "gain>=100", "fp<=100.5"]},
+        "The test gave 152. For the cases of this page, expect 162.",
+    ),
+    "worse than everyone": (
+        model(separation=0.8),
+        {"cost_ratio": 0.05, "threshold": 0.2},
+        "acting on everyone would do",
+    ),
+    "worse than everyone, priced": (
+        model(),
+        {"cost_fp": 1, "cost_fn": 30, "threshold": 0.3},
+        "less than acting on every",
+    ),
+    "uneven against the rates": (
+        stacked("shop", a=changed(model(rate=0.4), score=lambda d: d["score"] ** 3), b=model(seed=1)),
+        {"segment": "shop"},
+        "The rates do not explain this gap",
     ),
     "shifted scores": (
         stacked("split", train=model(rate=0.1), test=model(rate=0.5, seed=1)),

@@ -1,18 +1,25 @@
 """A report's story as lines of text: every sentence, cell and mark, and the outline of each chart. No layout."""
 
+from datetime import UTC, datetime
 from functools import singledispatchmethod
+
+from msgspec.structs import replace
 
 from reportgen.charts.model import Chart, Name, Phrase
 from reportgen.story import blocks
+from reportgen.story.charts import trend_chart
 from reportgen.story.explorer import Explorer, explorer_of
 from reportgen.story.facts import Facts
+from reportgen.story.findings import remark_on
+from reportgen.story.history import History
 from reportgen.story.page_one.illustrations import from_the_author, illustrations_of
-from reportgen.story.page_one.page import page_one_of
+from reportgen.story.page_one.page import PageOne, page_one_of
 from reportgen.story.reading import was_read
 from reportgen.story.sections import TELLERS
 from reportgen.story.tables import Table
 
-PARTS = ["page one", "pictures", "explorer", *(name for name, tellers in TELLERS.items() if tellers)]
+DAY = datetime(2026, 10, 1, tzinfo=UTC)
+PARTS = ["page one", "findings", "pictures", "explorer", *(name for name, tellers in TELLERS.items() if tellers)]
 
 
 def rounded(value):
@@ -27,13 +34,15 @@ def outline(values):
 
 
 class Transcript:
-    def __init__(self, evaluation, words):
-        self.facts, self.words, self.say = Facts(evaluation), words, words.say
+    def __init__(self, words):
+        self.words, self.say = words, words.say
 
-    def of(self, part):
-        facts = self.facts
+    def of(self, evaluation, part):
+        facts = Facts(replace(evaluation, created=DAY))
         if part == "page one":
-            lines = self.page_one(page_one_of(facts))
+            lines = [*self.lines(page_one_of(facts)), self.say(was_read(facts))]
+        elif part == "findings":
+            lines = self.lines([remark_on(finding, facts) for finding in evaluation.findings])
         elif part == "pictures":
             lines = self.lines([*illustrations_of(facts), *from_the_author(facts)])
         elif part == "explorer":
@@ -42,7 +51,13 @@ class Transcript:
             lines = self.lines([tell(facts) for tell in TELLERS[part]])
         return "\n".join(filter(None, lines))
 
-    def page_one(self, page):
+    @singledispatchmethod
+    def lines(self, nothing):
+        assert nothing is None, nothing
+        return []
+
+    @lines.register
+    def _(self, page: PageOne):
         say = self.say
         yield from (say(page.title), say(page.tested_on), f"[{page.headline.stance}] {say(page.headline.sentences)}")
         yield say(page.lead)
@@ -52,12 +67,16 @@ class Transcript:
             yield from (
                 f"{'Mentioned' if remark in page.mentioned else 'Later'}: {line}" for line in self.lines(remark)
             )
-        yield from (say(page.data_team), say(page.small_print), say(was_read(self.facts)))
+        yield from (say(page.data_team), say(page.small_print))
 
-    @singledispatchmethod
-    def lines(self, nothing):
-        assert nothing is None, nothing
-        return []
+    @lines.register
+    def _(self, history: History):
+        yield from (self.say(history.headline), self.say(history.lead), self.say(history.notices))
+        for trend in history.trends:
+            yield f"Trend: {self.say(trend.title)}, {trend.form}, broken at {trend.breaks}"
+        for trend in history.trends[-1:]:
+            yield from self.lines(trend_chart(history.names, trend.estimates, trend.breaks, trend.form, "y", "trend"))
+        yield from self.lines(history.table)
 
     @lines.register
     def _(self, several: list):
@@ -66,8 +85,7 @@ class Transcript:
     @lines.register
     def _(self, section: blocks.Section):
         heading = self.say([section.question, section.heading])
-        today = self.words.formats.date(self.facts.evaluation.created.date(), "long")
-        return [f"# {heading.replace(today, 'the day')}", *self.lines(list(section.blocks))]
+        return [f"# {heading}", *self.lines(list(section.blocks))]
 
     @lines.register
     def _(self, paragraph: blocks.Paragraph):
@@ -89,7 +107,7 @@ class Transcript:
     @lines.register
     def _(self, table: Table):
         yield " | ".join(map(self.say, [table.label, *(column.title for column in table.columns)]))
-        for row in table.rows if len(table.rows) <= 14 else [*table.rows[:3], table.rows[-1]]:
+        for row in table.rows if len(table.rows) <= 14 else [*table.rows[:3], *table.rows[-2:]]:
             marks = "> " * row.chosen + "(screen) " * (not row.on_paper)
             yield marks + " | ".join([self.say([row.heading, row.note]), *map(self.cell, row.cells)])
         yield self.say(table.paper_notes)
@@ -106,7 +124,7 @@ class Transcript:
 
     @lines.register
     def _(self, shown: blocks.Charts):
-        return [self.say(shown.title), *self.lines(shown.charts)]
+        return ["(screen)" * (not shown.on_paper), self.say(shown.title), *self.lines(shown.charts)]
 
     @lines.register
     def _(self, shown: blocks.Tiles):
@@ -118,7 +136,7 @@ class Transcript:
         for name, axis in (("x", chart.x), ("y", chart.y)):
             scale = f"{rounded(axis.low)} to {rounded(axis.high)}{', logarithmic' * axis.logarithmic}"
             yield f"  {name}: {self.label(axis.title)}, {axis.form}, {scale} {' '.join(axis.names[:3])}".rstrip()
-        for line in chart.lines[:8]:
+        for line in chart.lines if len(chart.lines) <= 8 else [*chart.lines[:4], *chart.lines[-2:]]:
             yield f"  line {self.label(line.label)}: x {outline(line.x)}; y {outline(line.y)}"
         yield from (f"  area: x {outline(a.x)}; y {outline(a.low)} to {outline(a.high)}" for a in chart.areas)
         if chart.dots:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from reportgen.charts.style import FONT_SIZE
-from reportgen.support.text import clipped
+from reportgen.support.text import clipped, shared_length
 
 
 @cache
@@ -46,13 +46,8 @@ def _fitted(name: str, room: float, keep_start: bool = False) -> str:
 
 def _from_difference(name: str, names: Sequence[str]) -> str:
     """The name from just before the letter at which it parts from the one most like it."""
-    shared = max((_shared_start(name, other) for other in names if other != name), default=0)
+    shared = max((shared_length([name, other]) for other in names if other != name), default=0)
     return name if shared <= 4 else "…" + name[shared - 3 :]
-
-
-def _shared_start(first: str, second: str) -> int:
-    pairs = zip(first, second, strict=False)
-    return next((at for at, (a, b) in enumerate(pairs) if a != b), min(len(first), len(second)))
 
 
 def needs_shaping(text: str) -> bool:

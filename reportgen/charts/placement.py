@@ -103,11 +103,13 @@ class Placer:
             way = Box(*map(min, start, corner), *map(max, start, corner))
             if cost < least and _ink_in(others, way, 0):
                 cost += BEYOND if gap == GAPS[0] else BEYOND / 2
-            if cost < least and not any(map(box.overlaps, self._taken)):
-                least, best = cost, (Spot((x, y), corner, (across, down), gap > GAPS[0]), box)
+            leaders = [way] if gap > GAPS[0] else []
+            if cost < least and not any(own.overlaps(other) for own in (box, *leaders) for other in self._taken):
+                least, best = cost, (Spot((x, y), corner, (across, down), bool(leaders)), box, leaders)
         if best is None:
             return None
-        spot, box = best
+        spot, box, leaders = best
+        self._taken += leaders
         self._taken.append(Box(box.left - 2, box.top - 1, box.right + 2, box.bottom + 1))
         return spot
 

@@ -102,9 +102,11 @@ def _report(run: Run) -> int:
 
 
 def _stem(files: list[Path]) -> str:
+    from reportgen.reading.formats.files import STANDARD_INPUT, stem_of
+
     if len(files) > 1:
         return "models"
-    return "report" if str(files[0]) == "-" else Path(files[0].name.removesuffix(".gz")).stem
+    return "report" if str(files[0]) == STANDARD_INPUT else stem_of(files[0])
 
 
 def _gate(evaluation: "Evaluation", run: Run) -> int:

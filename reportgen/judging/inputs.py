@@ -23,7 +23,7 @@ def skipped_rows(facts: Facts) -> Iterator[Finding]:
 
 def invalid_predictions(facts: Facts) -> Iterator[Finding]:
     if rows := facts.reading.invalid_predictions.get(facts.models[0].name):
-        share = rows / (facts.rows)
+        share = rows / facts.rows
         yield Finding(
             "invalid-predictions", "caution" if share >= MANY_ROWS else "note", {"rows": rows, "share": share}
         )

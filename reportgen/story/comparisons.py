@@ -2,7 +2,7 @@
 
 from reportgen.evaluation.results import Criterion
 from reportgen.stats.estimate import Estimate
-from reportgen.story.facts import Facts, is_loss, size_of
+from reportgen.story.facts import Facts, size_of
 from reportgen.story.messages import Interval, Message, Quantity, Sentences, keyed
 from reportgen.story.tables import Cell, Column, Row, Table, column, number
 from reportgen.story.terms import form_of, in_sentence, title
@@ -21,8 +21,7 @@ def against_current(facts: Facts) -> Sentences:
         return [Message("not_comparable")]
     unit = {"gain": "money" if facts.priced else "misses", "tp": "hits"}.get(criterion, "points")
     form = {"money": "money", "points": "per_hundred"}.get(unit, "count")
-    size, side = size_of(lead), "behind" if is_loss(lead) else "ahead"
-    assert isinstance(size, Estimate)
+    size, side = size_of(lead), "behind" if lead.number < 0 else "ahead"
     if unit == "points":
         difference = _scores_of_both(facts, criterion)
     elif facts.verdict.action == "switch" and unit != "misses":

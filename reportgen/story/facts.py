@@ -176,7 +176,7 @@ class Facts:
     @property
     def reverse_order(self) -> Message:
         """The end of the list: "with the lowest scores"."""
-        if self.by_value or not self.has_scores:
+        if self.by_value:
             return Message("order_last")
         return Message("order_higher" if self.lower else "order_lower")
 
@@ -200,7 +200,8 @@ class Facts:
         """What the money rests on, as a sentence."""
         assert self.money
         if self.money.kind == "ratio":
-            return Message("costs_ratio", ratio=self.money.false_alarm)
+            ratio = self.money.false_alarm
+            return Message("costs_equal") if ratio == 1 else Message("costs_ratio", ratio=ratio)
         if self.money.kind == "errors":
             return Message("costs_errors", false_alarm=self.amount("cost_fp"), miss=self.amount("cost_fn"))
         cost, value, success = self.amount("action_cost"), self.amount("case_value"), self.settings.success_rate or 1
@@ -225,12 +226,6 @@ def likely_range(estimate: Estimate, form: str) -> Text:
     return "" if estimate.low is None else Message("likely_in_brackets", estimate=estimate, form=form)
 
 
-def size_of(amount: Number) -> Number:
+def size_of(amount: Estimate) -> Estimate:
     """Without its sign, for a sentence that says "gains" or "loses" itself."""
-    if isinstance(amount, Estimate):
-        return amount.rescaled(-1) if amount.number < 0 else amount
-    return None if amount is None else abs(amount)
-
-
-def is_loss(amount: Number) -> bool:
-    return (amount.number if isinstance(amount, Estimate) else amount or 0) < 0
+    return amount.rescaled(-1) if amount.number < 0 else amount

@@ -17,6 +17,8 @@ from reportgen.story.terms import in_sentence, metric, segment_name
 # Gives the title, then the sentences of the body.
 Teller = Callable[[Facts, dict[str, Any]], Sentences]
 TELLERS: dict[str, Teller] = {}
+# Two groups' rates differ from this share of the rarer outcome's.
+RATES_DIFFER_BY = 0.1
 
 
 def tells(code: str) -> Callable[[Teller], Teller]:
@@ -249,16 +251,27 @@ def _weak_segment(_: Facts, evidence: dict[str, Any]) -> Sentences:
 @tells("uneven-segments")
 def _uneven_segments(facts: Facts, evidence: dict[str, Any]) -> Sentences:
     uneven = [each.evidence for each in facts.evaluation.findings if each.code == "uneven-segments"]
-    first_note = next((each for each in uneven if not each.get("protected")), None)
-    step = "segment_uneven_step" if evidence == first_note else None
+    first_explained = next((each for each in uneven if not each.get("protected") and _follows_the_rates(each)), None)
+    step = "segment_uneven_step" if evidence == first_explained else None
     if evidence.get("protected"):
         step = "segment_protected_step"
+    elif not _follows_the_rates(evidence):
+        step = "segment_unexplained_step"
     counted = "positives" if evidence["measure"] == "recall" else "negatives"
     # A sum of weights does not say how many rows stand behind the rate.
     size = keyed("segment_has", counted, number=None if facts.weighted else evidence.get(counted))
     rates = Message("segment_rates", own=evidence.get("prevalence"), others=evidence.get("others_prevalence"))
     about = [each for each in (size, rates) if None not in each.values.values()]
     return _segment_finding("finding_uneven_segment", f"segment_{evidence['measure']}", step, evidence, about=about)
+
+
+def _follows_the_rates(evidence: dict[str, Any]) -> bool:
+    """A sound model flags more of both outcomes where the event is common. An old evaluation may lack the rates."""
+    own, others = evidence.get("prevalence"), evidence.get("others_prevalence")
+    if own is None or others is None:
+        return True
+    differ = abs(own - others) >= RATES_DIFFER_BY * min(others, 1 - others)
+    return bool(differ and (own > others) == (evidence["own"] > evidence["others"]))
 
 
 @tells("miscalibrated-segment")

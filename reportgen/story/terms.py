@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from reportgen.stats.catalogue import METRICS
 from reportgen.stats.estimate import Estimate, Metrics
 from reportgen.story.messages import Message, Text, keyed
-from reportgen.support.text import clipped
+from reportgen.support.text import clipped, shared_length
 
 _FLAT_NAME = re.compile(r"(?:(?P<path>.*)/)?(?P<base>[^/]*?)(?P<difference>_difference)?(?:_(?P<end>low|high))?", re.S)
 _AT_DEPTH = re.compile(r"(capture|lift)_at_(\d+)")
@@ -82,12 +82,7 @@ def short_names(names: Iterable[str], length: int = 48) -> dict[str, str]:
 
 def _without_shared_ends(names: Sequence[str], length: int) -> list[str]:
     context = length // 4
-    start = max(_shared_length(names) - context, 0)
-    end = max(_shared_length([name[::-1] for name in names]) - context, 0)
+    start = max(shared_length(names) - context, 0)
+    end = max(shared_length([name[::-1] for name in names]) - context, 0)
     before, after = "…" if start else "", "…" if end else ""
     return [clipped(f"{before}{name[start : len(name) - end]}{after}", length) for name in names]
-
-
-def _shared_length(names: Sequence[str]) -> int:
-    places = enumerate(zip(*names, strict=False))
-    return next((place for place, letters in places if len(set(letters)) > 1), min(map(len, names), default=0))

@@ -1,6 +1,7 @@
 """Keeps users' text harmless and short wherever it is shown."""
 
 import re
+from collections.abc import Sequence
 
 # Control characters, line separators, direction overrides, surrogates and non-characters.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -17,6 +18,12 @@ def clipped(text: str, length: int = 60) -> str:
         return text
     tail = length // 4
     return f"{text[: length - tail - 1]}…{text[-tail:]}"
+
+
+def shared_length(names: Sequence[str]) -> int:
+    """How many letters they all start with."""
+    places = enumerate(zip(*names, strict=False))
+    return next((place for place, letters in places if len(set(letters)) > 1), min(map(len, names), default=0))
 
 
 def file_stem(*parts: str | None) -> str:

@@ -13,7 +13,7 @@ from reportgen.judging.segments import is_miscalibrated, is_uneven, is_weak
 from reportgen.judging.skill import rows_needed
 from reportgen.stats.estimate import Estimate
 from tests.gallery import changed, many_classes, model, stacked
-from tests.judging.facts import HEALTHY, PRICED, altered
+from tests.judging.facts import HEALTHY, PRICED, altered, facts_of
 
 STEP = 1e-6
 
@@ -206,6 +206,66 @@ def test_how_many_rows_would_be_enough():
     assert rows_needed(HEALTHY) is None
     assert rows_needed(altered(HEALTHY, rarer_cases=45)) == 6700
     assert rows_needed(altered(HEALTHY, auc=(0.8, 0.7, 0.899))) == 12_000
+
+
+def test_a_wide_range_asks_for_more_rows_by_its_square():
+    # 2.5 and 1.25 times as wide as is enough.
+    assert rows_needed(altered(HEALTHY, auc=(0.75, 0.625, 0.875), rows=(1000,))) == 6300
+    assert rows_needed(altered(HEALTHY, auc=(0.75, 0.6875, 0.8125), rows=(1000,))) == 1600
+
+
+def test_many_classes_are_put_on_the_scale_of_the_auc():
+    facts = facts_of({"actual": list("abcd" * 100), "predicted": list("abcd" * 70 + "bcda" * 30)})
+    # Guessing gets 0.25, so 0.7 is three fifths of the way from guessing to perfect.
+    assert facts.skill.value == pytest.approx(0.8)
+    assert facts.on_auc_scale(Estimate(0.25, 0.25, 1)).bounds == pytest.approx((0.5, 1))
+
+
+def test_two_classes_that_occur_are_enough_among_many():
+    data = many_classes(3, 900)
+    facts = facts_of({name: values[data["actual"] != "kind 0"] for name, values in data.items()})
+    assert not facts.one_class
+
+
+@pytest.mark.parametrize(("rows", "verdict"), [(300, "unclear"), (1500, "sound")])
+def test_a_confidence_is_judged_on_enough_wrong_answers(rows, verdict):
+    generator = np.random.default_rng(0)
+    confidence = generator.uniform(0.6, 1, rows)
+    actual = generator.integers(3, size=rows)
+    predicted = np.where(generator.random(rows) < confidence, actual, (actual + 1) % 3)
+    facts = facts_of({"actual": actual, "predicted": predicted, "confidence": confidence})
+    assert calibration_verdict(facts) == verdict
+
+
+@pytest.mark.parametrize(
+    ("goal", "degenerate", "is_one_sided"),
+    [
+        ({"recall": 1}, None, True),
+        ({"f1": 1}, None, False),
+        ({"f1": 1}, "few", True),
+        ({"recall": 1, "npv": 1}, None, False),
+    ],
+)
+def test_a_goal_is_one_sided_by_its_metric_or_by_what_it_flags(goal, degenerate, is_one_sided):
+    facts = altered(HEALTHY, rule="optimize", goal=goal, degenerate=degenerate)
+    assert ("one-sided-goal caution" in codes(facts)) == is_one_sided
+
+
+def test_rows_without_a_score_and_outcomes_without_a_row_add_up():
+    facts = altered(HEALTHY, skipped={"no-score": 6}, unused_outcomes=5, rarer_cases=100, rows=(9989,))
+    (finding,) = findings_of(facts)
+    assert (finding.severity, finding.evidence["share"]) == ("caution", pytest.approx(0.0011))
+
+
+def test_a_sound_segment_column_does_not_hide_the_next():
+    segments = [Segment("shop", "a", {}, []), Segment("region", "west", {}, [Gap("auc", 0.6, 0.8, 0.0)])]
+    assert codes(altered(HEALTHY, segments=segments)) == ["weak-segment caution"]
+
+
+def test_the_segment_whose_scores_are_furthest_off_is_named_whichever_way():
+    gaps = {"low": Gap("prevalence", 0.43, 0.36, 0.0), "high": Gap("prevalence", 0.024, 0.29, 0.0)}
+    facts = altered(HEALTHY, segments=[Segment("shop", name, {}, [gap]) for name, gap in gaps.items()])
+    assert [finding.evidence["value"] for finding in findings_of(facts)] == ["high"]
 
 
 def test_a_segment_gap_must_be_both_large_and_sure():

@@ -5,8 +5,8 @@ import pytest
 
 import reportgen
 from reportgen import InputError
-from reportgen.evaluation.record import Gate
-from reportgen.judging.gates import PREFIXES, gates_of, parse_gate
+from reportgen.evaluation.record import Finding, Gate
+from reportgen.judging.gates import PREFIXES, gates_of, parse_gate, with_accepted
 from reportgen.stats.catalogue import METRICS
 from tests.gallery import changed, many_classes, model, noise, stacked
 from tests.support import ROWS
@@ -129,3 +129,8 @@ def test_every_name_that_is_accepted_is_computed_by_some_run():
             continue
     assert not accepted - computed, " ".join(sorted(accepted - computed))
     assert not (refused := {name for name in computed if not name.endswith("_high")} - accepted), " ".join(refused)
+
+
+def test_a_finding_that_was_accepted_before_stays_accepted():
+    findings = [Finding("few-cases", "critical", {}, "A pilot."), Finding("decline", "critical", {})]
+    assert [each.accepted for each in with_accepted(findings, ["decline=Known."])] == ["A pilot.", "Known."]

@@ -86,3 +86,10 @@ def test_immature_periods_are_set_against_the_others():
         "caution",
         {"periods": ["c", "d"], "rate": 0.06, "earlier_rate": 0.3},
     )
+
+
+def test_outcomes_still_to_come_are_set_against_all_earlier_periods():
+    counts = {"a": 30, "b": 20, "c": 10, "d": 6, "e": 2}
+    periods = [Period(name, {"positives": Estimate(n), "cases": Estimate(100)}) for name, n in counts.items()]
+    (finding,) = immature_outcomes(altered(HEALTHY, timeline=Timeline(periods, None, ["d", "e"])))
+    assert (finding.evidence["rate"], finding.evidence["earlier_rate"]) == (0.04, 0.2)

@@ -131,7 +131,8 @@ def rule_of(facts: Facts) -> tuple[Message, Message]:
         return _within_capacity(facts), reached
     if facts.mostly_positive:
         proof = Message("proof_sets_aside", specificity=shown["specificity"], lost=facts.share_missed)
-        return Message("advice_set_aside", share=1 - shown["share_flagged"].number, order=facts.reverse_order), proof
+        advice = Message("advice_set_aside", share=1 - shown["share_flagged"].number, order=facts.reverse_order)
+        return advice if facts.has_scores else Message("advice_follow_flags"), proof
     if facts.verdict.purpose == "overall":
         return Message("advice_use"), Message("proof_both", recall=shown["recall"], specificity=shown["specificity"])
     if not facts.has_scores:

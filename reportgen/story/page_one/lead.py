@@ -3,7 +3,7 @@
 from reportgen.evaluation.decisions import Decision
 from reportgen.evaluation.record import Finding
 from reportgen.story.comparisons import against_current, among_candidates, standing_of_first
-from reportgen.story.facts import Facts, is_loss, likely_range, size_of
+from reportgen.story.facts import Facts, likely_range, size_of
 from reportgen.story.findings import goal_of, remark_on
 from reportgen.story.messages import Message, Quantity, Sentences, keyed
 from reportgen.story.page_one.headline import ROUNDING, Headline, deciding_finding, rule_of
@@ -82,7 +82,7 @@ def _why_not(facts: Facts) -> Sentences:
         loss = Message("rule_loses", share=shown["share_flagged"], loss=facts.gain(size_of(gain)), on=facts.counted_on)
         assert facts.money
         others_pay = metric(facts.money.best.metrics, "gain").number > 0
-        effect = loss if facts.priced and is_loss(gain) else Message("rule_gains_nothing")
+        effect = loss if facts.priced and gain.number < 0 else Message("rule_gains_nothing")
         return [facts.costs, effect, None if others_pay else Message("no_other_rule_pays")]
     if code == "flags-everyone":
         return [Message("everyone_is_flagged"), Message("give_costs")]
@@ -98,7 +98,8 @@ def _classes(facts: Facts) -> Sentences:
     many = facts.many
     assert many
     if facts.answering:
-        return [Message("hand_over_the_rest"), *_floor(facts, facts.answering, "min_accuracy")]
+        hands_over = facts.answering.expected["share_flagged"].number < 1
+        return [Message("hand_over_the_rest") if hands_over else None, *_floor(facts, facts.answering, "min_accuracy")]
     largest = Message("always_the_largest", name=facts.class_names[many.largest], share=many.guessing["largest_class"])
     mistakes = [
         Message("commonest_mistake", said=facts.class_names[each.predicted], truth=facts.class_names[each.actual])
@@ -136,9 +137,11 @@ def _floor(facts: Facts, decision: Decision, option: str) -> Sentences:
     """A floor that is just met in the test is missed on new cases half the time."""
     if not decision.floor_met or facts.finding("floor-missed"):
         return []
-    floor = next(iter(decision.goal.values()))
+    ((measure, floor),) = decision.goal.items()
     if facts.settings.assurance:
         return [Message("floor_assured", level=facts.settings.assurance, floor=floor)]
+    if decision.expected[measure].bounds[0] >= floor:
+        return [Message("floor_cleared", floor=floor)]
     return [keyed("floor", option, floor=floor), Message("floor_not_assured")]
 
 
@@ -170,8 +173,8 @@ def _money(facts: Facts) -> Sentences:
     assert facts.money
     said: Sentences = [facts.costs]
     if facts.verdict.action == "use" and not facts.priced:
-        beats_everyone = metric(facts.shown, "gain_over_everyone").bounds[0] > 0
-        said.append(Message("beats_both" if beats_everyone else "beats_nothing"))
+        low, high = metric(facts.shown, "gain_over_everyone").bounds
+        said.append(Message("beats_both" if low > 0 else "beats_nothing_only" if high < 0 else "beats_nothing"))
     if facts.by_value:
         said.append(Message("expected_value_is"))
     lead = facts.money.lead_over_score

@@ -73,7 +73,3 @@ def backtest_note(facts: Facts, section: str) -> list[Text]:
     }
     first = next((name for name, has in has_table.items() if has and name in facts.settings.sections), section)
     return [Message("backtest_is")] if section == first else []
-
-
-def threshold_cell(threshold: float | None) -> Cell:
-    return Cell(Message("per_period")) if threshold is None else number(threshold, "exact")

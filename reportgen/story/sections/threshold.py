@@ -6,9 +6,8 @@ from itertools import groupby
 from reportgen.evaluation.decisions import Money, OperatingPoint, Optimum
 from reportgen.stats.estimate import Estimate
 from reportgen.story.blocks import Block, Section, Subheading, charts, paragraph
-from reportgen.story.facts import Facts, is_loss, likely_range, size_of
+from reportgen.story.facts import Facts, likely_range, size_of
 from reportgen.story.messages import Message, Number, Quantity, Sentences, Text, keyed
-from reportgen.story.sections.shared import threshold_cell
 from reportgen.story.tables import Row, Table, column, number
 from reportgen.story.terms import in_sentence, metric
 
@@ -40,8 +39,6 @@ def _heading(facts: Facts) -> Message:
         return Message("threshold_not_yet")
     if code in ("no-pay", "act-on-all"):
         return keyed("threshold", code)
-    if decision.threshold is None:
-        return Message("threshold_per_period")
     if decision.capacity and not decision.capacity.filled:
         return Message("threshold_by_capacity", threshold=decision.threshold)
     if money and decision.rule in ("costs", "given", "capacity") and money.best.threshold is not None:
@@ -128,7 +125,9 @@ def _row(facts: Facts, name: Text, cut: float | None, figures: Mapping[str, Numb
 
     forms = {"flagged": "count", "recall": "percent", "precision": "percent", "fp": "count"}
     forms |= {"gain": "money"} if facts.priced else {}
-    return Row(name, [threshold_cell(cut), *(number(plain(name), form) for name, form in forms.items())], chosen=chosen)
+    return Row(
+        name, [number(cut, "exact"), *(number(plain(name), form) for name, form in forms.items())], chosen=chosen
+    )
 
 
 def _if_costs_are_off(facts: Facts, money: Money) -> list[Block | None]:
@@ -138,8 +137,7 @@ def _if_costs_are_off(facts: Facts, money: Money) -> list[Block | None]:
         said.append(Message("gains_over_nothing", size=gain, likely=likely_range(gain, "money")))
     elif facts.priced and over_everyone.value is not None:
         size = size_of(over_everyone)
-        assert isinstance(size, Estimate)
-        key = "loses_to_everyone" if is_loss(over_everyone) else "gains_over_everyone"
+        key = "loses_to_everyone" if over_everyone.number < 0 else "gains_over_everyone"
         said.append(Message(key, size=size, likely=likely_range(size, "money")))
     varied = keyed("varied", money.kind)
     if pays := _between(money.pays_between, facts.priced):
