@@ -11,6 +11,7 @@ from tests.gallery import (
     RIVAL,
     STEADY,
     TICKETS,
+    answers,
     changed,
     cross_validated,
     many_classes,
@@ -397,6 +398,88 @@ STATES = {
         stacked("shop", a=changed(model(rate=0.4), score=lambda d: d["score"] ** 3), b=model(seed=1)),
         {"segment": "shop"},
         "The rates do not explain this gap",
+    ),
+    "ties each month": (
+        changed(STEADY, score=lambda d: np.floor(d["score"] * 5) / 5 + 0.1),
+        BY_MONTH | {"capacity": "100/month"},
+        "take up to 100 cases",
+    ),
+    "spare places that barely pay": (
+        FIVE_SCORES,
+        {"cost_fp": 10, "cost_fn": 12, "capacity": 700},
+        "fill up to 700 at random",
+    ),
+    "a band that is not advised": (
+        model(),
+        {"threshold": 0.6, "review_from": 0.3, "require": "auc>0.9"},
+        "score 0.6 or more. Positive cases have",
+    ),
+    "classes, behind": (
+        many_classes(3, 900, separation=1),
+        {"baseline": many_classes(3, 900)},
+        "Keep the current model: this one does worse.",
+    ),
+    "too dear for this model": (
+        model(separation=0.6),
+        OFFER | {"action_cost": 72},
+        "To break even, 90% of flags would have to be right.",
+    ),
+    "a few large cases, dear alarms": (
+        with_amounts(model(6000, 0.03, 2), spread=2.2),
+        FRAUD | {"cost_fp": 90},
+        "may not recur. Plan with the low end of the range.",
+    ),
+    "nearly the real rate": (model(), {"prevalence": 0.32}, "Broadly yes: the scores are close"),
+    "hardly better": (model(60_000, separation=0.1), {}, "it is hardly better than guessing"),
+    "flags, judged overall": (
+        CLASSES_ONLY,
+        {"purpose": "overall"},
+        "It is right for 67% of positive cases and 85% of negative",
+    ),
+    "tiny shops": (
+        changed(model(), shop=lambda d: np.where(noise(d) < 0.02, (np.arange(3000) % 20).astype(str), "main")),
+        {"segment": "shop"},
+        "“Others” pools the smallest groups.",
+    ),
+    "shops too small": (
+        model(200, 0.15, 2.5) | {"shop": np.tile(list("abcdefghij"), 20)},
+        {"segment": "shop"},
+        "The groups are too few or too small to compare",
+    ),
+    "small months": (
+        monthly(1.5, 1.5, 1.5, 1.5, rows=30),
+        BY_MONTH | {"sections": "verdict,periods"},
+        "April 2026 is not clearly worse",
+    ),
+    "classes in three shops": (
+        many_classes(3, 900) | {"shop": np.arange(900) % 3},
+        {"group": "shop"},
+        "no ranges are given",
+    ),
+    "many classes, some answers invalid": (
+        answers(many_classes(14, 3000), 0.1),
+        {},
+        "That is 323 rows, counted as wrong.",
+    ),
+    "stops paying, projected": (
+        model(),
+        OFFER | {"capacity": 9000, "population": 10_000, "prevalence": 0.2},
+        "filling it would gain about 78,600 less",
+    ),
+    "targets within a hair": (
+        model(),
+        {"require": ["recall>=0.556", "tp>=501", "class/1/recall>0"]},
+        "Recall at least 55.6%. It is 55.56%.",
+    ),
+    "a target for another rule": (
+        model(30_000, 0.01),
+        {"require": ["recall>0.5", "precision>0.1"]},
+        "under the usual threshold, which this page does not use",
+    ),
+    "a target on the low end": (
+        model(),
+        {"prevalence": 0.1, "threshold": 0.5, "require": "precision_low>0.6"},
+        "expect 36%, which misses it",
     ),
     "shifted scores": (
         stacked("split", train=model(rate=0.1), test=model(rate=0.5, seed=1)),

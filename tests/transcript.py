@@ -120,7 +120,7 @@ class Transcript:
     def _(self, shown: blocks.Pictures):
         for picture in shown.pictures:
             yield self.say(picture.title)
-            yield from (f"  {len(g.positions)} {g.cell}: {self.say([g.number, g.meaning])}" for g in picture.groups)
+            yield from (f"  {g.cell} {g.positions[-1:]}: {self.say([g.number, g.meaning])}" for g in picture.groups)
 
     @lines.register
     def _(self, shown: blocks.Charts):

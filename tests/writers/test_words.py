@@ -84,7 +84,7 @@ def test_a_words_file_holds_only_macros_and_each_name_once():
 def test_templates_compare_no_numbers_and_keep_their_lines_short():
     for path in TEMPLATES:
         text = path.read_text("utf-8")
-        assert max(map(len, text.splitlines())) <= 120, path.name
+        assert [line for line in text.splitlines() if len(line) > 120] == [], path
         if re.search(r"{%[^}]*[<>]|{{[^}]*[<>]", text):
             compared = [each.op for each in environment_for(None, html=False).parse(text).find_all(nodes.Operand)]
             assert not {"lt", "lteq", "gt", "gteq"} & set(compared), path.name

@@ -90,7 +90,7 @@ def _exact_rule(facts: Facts) -> Sentences:
         )
     if facts.by_value and facts.decision.rule == "costs" and (facts.threshold or 0) < 0:
         said.append(Message("exact_below_zero"))
-    if review and review.threshold is not None and review.review.cases:
+    if review and review.threshold is not None and review.review.cases and facts.verdict.recommends:
         said.append(Message("exact_review", cut=facts.cut(review.threshold, by_value=review.by_value)))
     return said
 
