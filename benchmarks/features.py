@@ -172,7 +172,21 @@ def history_row():
     archive, times = WORK / "archive", []
     shutil.rmtree(archive, ignore_errors=True)
     file = saved("plain-20000.csv", lambda: predictions(20_000))
-    seconds([REPORTGEN, "report", file, "--archive", archive, "--model", "m", "--model-version", "0"])
+    seconds(
+        [
+            REPORTGEN,
+            "report",
+            file,
+            "--archive",
+            archive,
+            "--model",
+            "m",
+            "--model-version",
+            "0",
+            "-o",
+            WORK / "report.html",
+        ]
+    )
     for versions in (100, 1000):
         for version in range(1, versions):
             shutil.copytree(archive / "m/0", archive / f"m/{version}", dirs_exist_ok=True)

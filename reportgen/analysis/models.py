@@ -80,7 +80,8 @@ def _analysis(
     if predictions.reading.positive is None:
         return ManyClassAnalysis(model, settings, predictions.reading.classes)
     projection = onto or Projection(settings.prevalence, settings.population)
-    return TwoClassAnalysis(model, settings, by_score_of(model, settings, projection, by_row=compared))
+    alone = len(predictions.candidates) == 1 and predictions.baseline is None
+    return TwoClassAnalysis(model, settings, by_score_of(model, settings, projection, by_row=compared, alone=alone))
 
 
 def _summary(analysis: TwoClassAnalysis | ManyClassAnalysis, curve_points: int) -> TwoClasses | ManyClasses:

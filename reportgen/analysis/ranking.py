@@ -15,7 +15,7 @@ from reportgen.stats.cells import Payoff
 from reportgen.stats.measuring import Tally
 from reportgen.stats.sampling import GroupedRows, IndependentRows, Sampling
 from reportgen.stats.scores import Scores
-from reportgen.stats.sorting import Term, count_rows, sum_rows
+from reportgen.stats.sorting import Term, count_rows, count_rows_in_place, sum_rows
 from reportgen.stats.sweep import OVER_POSITIVES, Sums, Sweep
 from reportgen.stats.thresholds import threshold_at
 
@@ -56,6 +56,8 @@ class Ranking:
     payoff: Payoff | None = None
     # Whether each row's place in the order will be needed, which makes sorting dearer.
     by_row: bool = False
+    # Whether no other model has these rows, so that sorting may change their order.
+    alone: bool = False
     # What took a pass over the rows, by what it was worked out for.
     _remembered: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
@@ -83,7 +85,8 @@ class Ranking:
         if self.by_row or per_case or rows.mass is not None:
             sweep, positions = sum_rows(self.key, rows.outcome, self.terms(), by_row=self.by_row)
         else:
-            sweep, positions = count_rows(self.key, rows.outcome), None
+            may_reorder = self.alone and self.key is rows.score and rows.are_bare
+            sweep, positions = (count_rows_in_place if may_reorder else count_rows)(self.key, rows.outcome), None
         if rows.repeats > 1:
             sweep = replace(sweep, running={name: sums / rows.repeats for name, sums in sweep.running.items()})
         if payoff:
@@ -167,12 +170,14 @@ def _kinds(key: Floats, outcome: Any, sweep: Sweep, cuts: Integers) -> tuple[Int
     return kinds, 2 * len(lowest)
 
 
-def by_score(rows: Rows, settings: Settings, payoff: Payoff | None = None, *, by_row: bool = False) -> Ranking:
+def by_score(
+    rows: Rows, settings: Settings, payoff: Payoff | None = None, *, by_row: bool = False, alone: bool = False
+) -> Ranking:
     if rows.score is None:
         return Ranking(rows, rows.predicted.astype(np.float64), 1.0, payoff, by_row)
     if settings.direction == "lower":
         return Ranking(rows, -rows.score, -1.0, payoff, by_row)
-    return Ranking(rows, rows.score, 1.0, payoff, by_row)
+    return Ranking(rows, rows.score, 1.0, payoff, by_row, alone)
 
 
 def by_value(rows: Rows, payoff: Payoff) -> Ranking:

@@ -25,8 +25,10 @@ from reportgen.stats.estimate import Estimate, Metrics
 from reportgen.stats.measuring import values
 
 
-def by_score_of(model: ModelRows, settings: Settings, projection: Projection, *, by_row: bool) -> Tuning:
-    test = source = by_score(model.test, settings, payoff_of(settings, model.test), by_row=by_row)
+def by_score_of(
+    model: ModelRows, settings: Settings, projection: Projection, *, by_row: bool, alone: bool = False
+) -> Tuning:
+    test = source = by_score(model.test, settings, payoff_of(settings, model.test), by_row=by_row, alone=alone)
     if projection.prevalence is not None and not test.sweep.has_both_classes:
         raise InputError("--prevalence needs cases of both classes, and the evaluated rows have only one.")
     if model.validation and model.test.score is not None:

@@ -74,6 +74,12 @@ class Rows(ByRow):
         return self.count if self.weight is None else self.weight
 
     @property
+    def are_bare(self) -> bool:
+        """Whether a row is nothing but an outcome and a score."""
+        others = (getattr(self, item.name) for item in fields(self) if item.name not in ("outcome", "score", "repeats"))
+        return not any(each is not None and len(each) for each in others)
+
+    @property
     def size(self) -> float:
         """The number of rows, of one repeat."""
         return float(len(self.outcome) if self.count is None else self.count.sum()) / self.repeats

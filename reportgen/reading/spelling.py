@@ -43,10 +43,9 @@ def cell_text(value: object) -> str:
             return value
         case None:
             return ""
-        case float() if math.isnan(value):
-            return ""
-        case float() if value.is_integer() and abs(value) < 1e16:
-            return str(int(value))
+        case float():
+            is_whole = value.is_integer() and abs(value) < 1e16
+            return "" if math.isnan(value) else str(int(value) if is_whole else value)
         case Decimal() if value.is_finite():
             return str(int(value)) if value == int(value) else f"{value:f}"
         case datetime() if value.time() == time():

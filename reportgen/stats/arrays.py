@@ -39,12 +39,14 @@ def series(values: Numbers) -> list[float | None]:
     return [value if finite else None for value, finite in pairs]
 
 
+def exact_step(largest: float, count: int) -> float:
+    """Of the finest binary grid on which every partial sum of that many values is exact."""
+    return math.ldexp(1.0, max(math.frexp(largest * count)[1] - 52, -1000))
+
+
 def summable(values: Floats, rounding: Any = np.rint) -> Floats:
-    """Round to the finest binary grid on which every partial sum is exact, so that order cannot change a total."""
-    bound = float(max(values.max(initial=0), -values.min(initial=0))) * len(values)
-    if bound == 0:
-        return values
-    step = math.ldexp(1.0, max(math.frexp(bound)[1] - 52, -1000))
+    """Values of 0 or more, rounded to that grid, so that order cannot change a total."""
+    step = exact_step(float(values.max(initial=0)), len(values))
     steps = values / step
     return np.asarray(np.multiply(rounding(steps, out=steps), step, out=steps))
 
@@ -71,6 +73,26 @@ def in_parallel(function: Callable[[Item], Result], items: Iterable[Item], rows:
         return [function(item) for item in items]
     with ThreadPoolExecutor(2) as pool:
         return list(pool.map(function, items))
+
+
+def looked_up(table: NDArray[Any], indexes: Integers) -> NDArray[Any]:
+    """`table[indexes]` a block at a time, as numpy would first widen all the indexes to eight bytes each."""
+    found = np.empty(len(indexes), table.dtype)
+
+    def fill(span: tuple[int, int]) -> None:
+        table.take(indexes[slice(*span)], out=found[slice(*span)], mode="wrap")
+
+    in_parallel(fill, spans(len(indexes)), len(indexes))
+    return found
+
+
+def tally_of(codes: Integers, length: int, amounts: Floats | None = None) -> Floats:
+    """The number of rows with each code, or their amounts' sum. A block at a time, for the same reason."""
+
+    def in_block(span: tuple[int, int]) -> NDArray[Any]:
+        return np.bincount(codes[slice(*span)], None if amounts is None else amounts[slice(*span)], length)
+
+    return np.asarray(sum(map(in_block, spans(len(codes))), np.zeros(length)))
 
 
 def dot(first: Floats, second: Floats) -> float:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.stats.arrays import Booleans, Floats, Integers, dot, plain, spans
+from reportgen.stats.arrays import Booleans, Floats, Integers, dot, in_parallel, looked_up, plain, spans
 from reportgen.stats.distributions import Z, boundary, expit, logit
 from reportgen.stats.estimate import Estimate
 from reportgen.stats.intervals import wilson
@@ -92,9 +92,12 @@ def auc_influence(sweep: Sweep, block: Block, auc: float) -> tuple[Floats, Float
 def auc_influence_by_row(sweep: Sweep, auc: float, positions: Integers, positive: Booleans) -> Floats:
     """In single precision, which is plenty for a variance."""
     table = np.empty((sweep.last, 2), dtype=np.float32)
-    for start, end in spans(sweep.last):
-        table[start:end, 0], table[start:end, 1] = auc_influence(sweep, sweep.block(start, end), auc)
-    return np.asarray(table.ravel()[2 * positions + ~positive])
+
+    def fill(span: tuple[int, int]) -> None:
+        table[slice(*span), 0], table[slice(*span), 1] = auc_influence(sweep, sweep.block(*span), auc)
+
+    in_parallel(fill, spans(sweep.last), sweep.last)
+    return looked_up(table.ravel(), 2 * positions + ~positive)
 
 
 def average_precision(sweep: Sweep) -> float:

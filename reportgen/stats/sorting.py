@@ -15,12 +15,33 @@ Term = tuple[str, Floats | None]
 
 def count_rows(scores: Floats, positive: Booleans) -> Sweep:
     """For rows that each count once. Two plain sorts are several times as fast as an argsort, in less memory."""
-    return _without_ties(*_sorted_with_hits(scores, positive))
+    return _without_ties(*_sorted_with_hits(scores.copy(), positive))
+
+
+def count_rows_in_place(scores: Floats, positive: Booleans) -> Sweep:
+    """Needs no copy of the scores. The two arrays then hold the same rows in another order: first one for each
+    distinct score, which the sweep shares, and then the rest.
+    """
+    sweep = _without_ties(*_sorted_with_hits(scores, positive))
+    tp, fp, end_of_rest = sweep.running["tp"], sweep.running["fp"], sweep.last
+    for start, end in spans(sweep.last):
+        first_is_positive = positive[start:end] = tp[start + 1 : end + 1] > tp[start:end]
+        if tp[end] + fp[end] - tp[start] - fp[start] == end - start:
+            continue
+        for outcome, running in ((True, tp), (False, fp)):
+            rest = np.repeat(
+                sweep.scores[start:end], np.diff(running[start : end + 1]) - (first_is_positive == outcome)
+            )
+            place = slice(end_of_rest, end_of_rest := end_of_rest + len(rest))
+            scores[place], positive[place] = rest, outcome
+    return sweep
 
 
 def _sorted_with_hits(scores: Floats, positive: Booleans) -> tuple[Floats, NDArray[np.uint32]]:
-    """The negated scores in order and, after a leading zero, the positives that score at least as much as each."""
-    ranked, positives = in_parallel(lambda rows: _negated_and_sorted(scores, rows), [None, positive], len(scores))
+    """Negates and sorts the scores. Also gives, after a leading zero, the positives that score at least as much."""
+    ranked = np.negative(scores, out=scores)
+    positives = ranked.compress(positive)
+    in_parallel(np.ndarray.sort, [ranked, positives], len(ranked))
     tp = np.zeros(len(ranked) + 1, dtype=np.uint32)
 
     def count_hits(span: tuple[int, int]) -> None:
@@ -32,13 +53,6 @@ def _sorted_with_hits(scores: Floats, positive: Booleans) -> tuple[Floats, NDArr
 
     in_parallel(count_hits, spans(len(ranked)), len(ranked))
     return ranked, tp
-
-
-def _negated_and_sorted(scores: Floats, rows: Booleans | None) -> Floats:
-    ranked = scores.copy() if rows is None else scores[rows]
-    np.negative(ranked, out=ranked)
-    ranked.sort()
-    return ranked
 
 
 def _without_ties(ranked: Floats, tp: NDArray[np.uint32]) -> Sweep:
@@ -67,11 +81,14 @@ def falling_order(scores: Floats) -> tuple[Integers, Floats]:
     and only the few rows that those bits tell apart are sorted again.
     """
     row_bits = (1 << len(scores).bit_length()) - 1
-    packed = np.negative(scores)
-    for start, end in spans(len(scores)):
-        bits = packed[start:end].view(np.int64)
+    packed = np.empty(len(scores))
+
+    def pack(span: tuple[int, int]) -> None:
+        bits = np.negative(scores[slice(*span)], out=packed[slice(*span)]).view(np.int64)
         bits &= ~row_bits
-        bits |= _counting_away(np.arange(start, end), bits) & row_bits
+        bits |= _counting_away(np.arange(*span), bits) & row_bits
+
+    in_parallel(pack, spans(len(scores)), len(scores))
     packed.sort()
     order, ranked = np.empty(len(scores), dtype=np.int32), packed
 
@@ -101,15 +118,24 @@ def sum_rows(
     """The sweep of any sums. `by_row` adds each row's position among the distinct scores, the highest being 0."""
     order, ranked = falling_order(scores)
     running = _running_sums(order, positive, dict(terms))
-    starts, positions = np.append(True, ranked[1:] != ranked[:-1]), None
-    if by_row:
-        positions = np.empty(len(scores), dtype=np.int32)
-        positions[order] = np.cumsum(starts, dtype=np.int32) - 1
+    starts = np.append(True, ranked[1:] != ranked[:-1])
+    positions = _positions(order, starts) if by_row else None
     if not starts.all():
         ranked, cuts = ranked[starts], np.append(starts, True)
         running = {name: running.pop(name)[cuts] for name in list(running)}
     # Adding 0 turns -0.0 into 0.0.
     return Sweep(np.add(ranked, 0.0, out=ranked), running), positions
+
+
+def _positions(order: Integers, starts: Booleans) -> Integers:
+    in_order, positions = starts.astype(np.int32), np.empty(len(order), dtype=np.int32)
+    np.cumsum(in_order, dtype=np.int32, out=in_order)
+
+    def fill(span: tuple[int, int]) -> None:
+        positions[order[slice(*span)].astype(np.intp)] = in_order[slice(*span)] - 1
+
+    in_parallel(fill, spans(len(order)), len(order))
+    return positions
 
 
 def _running_sums(order: Integers, positive: Booleans, terms: dict[str, Floats | None]) -> dict[str, NDArray[Any]]:
@@ -121,7 +147,7 @@ def _running_sums(order: Integers, positive: Booleans, terms: dict[str, Floats |
 
     def fill(span: tuple[int, int]) -> None:
         rows = order[slice(*span)].astype(np.intp)
-        is_positive, fetched = positive[rows], {key: values[rows] for key, values in arrays.items()}
+        is_positive, fetched = positive.take(rows), {key: values[rows] for key, values in arrays.items()}
         for name, values in terms.items():
             counted = is_positive if name in OVER_POSITIVES else ~is_positive
             running[name][span[0] + 1 : span[1] + 1] = counted if values is None else fetched[id(values)] * counted

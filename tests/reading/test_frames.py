@@ -170,3 +170,9 @@ def test_rounding_in_the_engine_stays_within_its_stated_bound(in_engine, scale, 
     assert abs(report.metrics["auc"] - exact["auc"]) <= bound < 1e-4
     assert (report.metrics["tp"], report.metrics["fp"]) == (exact["tp"], exact["fp"])
     assert b"moves the AUC by at most" in report.content(".html")
+
+
+def test_the_callers_arrays_stay_as_they_were():
+    actual, score = np.array([False, True, False, True, True]), np.array([0.2, 0.9, 0.4, 0.4, 0.7])
+    reportgen.evaluate(y_true=actual, y_score=score)
+    assert (actual.tolist(), score.tolist()) == ([False, True, False, True, True], [0.2, 0.9, 0.4, 0.4, 0.7])

@@ -14,7 +14,7 @@ import reportgen
 from reportgen.stats.arrays import BLOCK
 from reportgen.stats.distributions import beta_cdf, chi_square_p, critical_value, holm, two_sided_p
 from reportgen.stats.isotonic import isotonic
-from reportgen.stats.sorting import count_rows, falling_order, sum_rows
+from reportgen.stats.sorting import count_rows, count_rows_in_place, falling_order, sum_rows
 from tests.gallery import many_classes, model
 from tests.support import tied_sample
 
@@ -227,3 +227,14 @@ def test_multiclass_agrees_with_scikit_learn(seed):
     if w["sample_weight"] is None:
         expected["auc"] = sk.roc_auc_score(actual, scores, multi_class="ovo")
     assert picked(reportgen.evaluate(y_true=actual, y_score=scores, **w).metrics, expected) == approx(expected)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_sorting_in_place_keeps_every_row_and_gives_the_same_sweep(seed):
+    actual, score = tied_sample(seed, most_rows=200_000 if seed % 2 else 50)
+    positive, scores = actual == 1, score.copy()
+    sweep, expected = count_rows_in_place(scores, positive), count_rows(score, actual == 1)
+    assert np.array_equal(sweep.scores, expected.scores)
+    assert all(np.array_equal(sweep.running[name], expected.running[name]) for name in ("tp", "fp"))
+    for outcome in (0, 1):
+        assert np.array_equal(np.sort(scores[positive == outcome]), np.sort(score[actual == outcome]))

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from reportgen.reading.predictions import Labels, Rows
-from reportgen.stats.arrays import Floats, Integers, Result, in_parallel
+from reportgen.stats.arrays import Floats, Integers, Result, in_parallel, looked_up, tally_of
 from reportgen.stats.thresholds import shortest_between
 
 FEWEST_ROWS = 10
@@ -23,8 +23,9 @@ Part = tuple[str, Integers]
 def members_of(codes: Integers) -> list[Integers]:
     """The rows of each code from 0 up."""
     # Small integers are sorted in one pass.
-    order = np.argsort(codes.astype(np.min_scalar_type(int(codes.max()))), kind="stable").astype(np.int32)
-    return np.split(order, np.cumsum(np.bincount(codes))[:-1])
+    highest = int(codes.max())
+    order = np.argsort(codes.astype(np.min_scalar_type(highest), copy=False), kind="stable").astype(np.int32)
+    return np.split(order, np.cumsum(tally_of(codes, highest + 1), dtype=np.intp)[:-1])
 
 
 def each_part(measure: Callable[[Integers], Result], parts: Collection[Integers]) -> list[Result]:
@@ -34,14 +35,15 @@ def each_part(measure: Callable[[Integers], Result], parts: Collection[Integers]
 
 
 def _sizes(codes: Integers, rows: Rows, length: int) -> Floats:
-    return np.bincount(codes, rows.count, length) / rows.repeats
+    return tally_of(codes, length, rows.count) / rows.repeats
 
 
 def segments_of(rows: Rows, column: str) -> list[Part]:
     values = rows.segments[column]
     labels = values if isinstance(values, Labels) else _ranges(values, rows.count)
     names = [*labels.names, MISSING]
-    codes = np.where(labels.codes < 0, len(names) - 1, labels.codes.astype(np.int32))
+    # A row without a value has the code -1, which is the last name's.
+    codes = looked_up(np.arange(len(names), dtype=np.min_scalar_type(len(names))), labels.codes)
     sizes = _sizes(codes, rows, len(names))
     kept = [int(code) for code in np.argsort(-sizes, kind="stable")[:MOST_SEGMENTS] if sizes[code] >= FEWEST_ROWS]
     pool = POOLED
@@ -56,7 +58,7 @@ def segments_of(rows: Rows, column: str) -> list[Part]:
     titles = [*(names[code] for code in kept), pool]
     # A real value may be spelled like one of our own names.
     unique = [title + "*" * titles[:index].count(title) for index, title in enumerate(titles)]
-    return list(zip(unique, members_of(position[codes]), strict=False))
+    return list(zip(unique, members_of(looked_up(position, codes)), strict=False))
 
 
 def periods_of(rows: Rows) -> list[Part]:
@@ -70,7 +72,7 @@ def periods_of(rows: Rows) -> list[Part]:
     for index, (start, end) in enumerate(pairwise(edges)):
         position[present[start:end]] = index
         titles.append("..".join(dict.fromkeys([names[present[start]], names[present[end - 1]]])))
-    return list(zip(titles, members_of(position[codes]), strict=False))
+    return list(zip(titles, members_of(looked_up(position, codes)), strict=False))
 
 
 def runs_of_at_least(sizes: Floats, least: float) -> list[int]:

@@ -2,19 +2,32 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.analysis.ranking import sampling_of
 from reportgen.reading.predictions import Rows
-from reportgen.stats.arrays import Floats
+from reportgen.stats.arrays import Floats, Integers, looked_up, tally_of
 from reportgen.stats.crossfit import VARIANCE_ALLOWANCE
 from reportgen.stats.distributions import critical_value, two_sided_p
 from reportgen.stats.estimate import Estimate
 from reportgen.stats.intervals import difference, normal
-from reportgen.stats.sampling import Sampling
+from reportgen.stats.sampling import IndependentRows, Sampling
 from reportgen.stats.selection import fold_covariance, pair_variances
+
+
+@dataclass(frozen=True)
+class ByKind:
+    """An influence that depends only on which of a few kinds a row is, such as its cell. Figures may share `kinds`."""
+
+    table: Floats
+    kinds: Integers
+
+    def __call__(self) -> Floats:
+        """In single precision, which is plenty for a variance."""
+        return looked_up(self.table.astype(np.float32), self.kinds)
 
 
 class Figure(NamedTuple):
@@ -37,11 +50,13 @@ class SharedRows:
     def __init__(self, rows: Rows) -> None:
         self._rows = rows
         self.sampling: Sampling = sampling_of(rows)
+        # By the ids of two arrays of kinds, which are kept so that the ids stay theirs.
+        self._pairs_of_kinds: dict[tuple[int, int], tuple[Floats, Integers, Integers]] = {}
 
     def variances(self, figures: Sequence[Figure]) -> tuple[Floats, Floats]:
         """Of each difference between two of the figures; and the figures' covariance."""
-        rows, influences = self._rows, [figure.influence() for figure in figures]
-        covariance = self.sampling.covariance(influences)
+        rows, (sampling, influences) = self._rows, self._influences(figures)
+        covariance = sampling.covariance(influences)
         variances = pair_variances(covariance)
         if rows.folds is not None:
             by_fold = pair_variances(fold_covariance(influences, rows.folds, rows.mass, rows.repeats))
@@ -51,6 +66,21 @@ class SharedRows:
             corrections = np.array([figure.optimism or 0.0 for figure in figures])
             variances = variances * VARIANCE_ALLOWANCE + (corrections[:, None] - corrections) ** 2
         return variances, covariance
+
+    def _influences(self, figures: Sequence[Figure]) -> tuple[Sampling, list[Floats]]:
+        """Independent rows that are alike under both of two models become one, which spares a pass for each figure."""
+        rows, tables = self._rows, [each.influence for each in figures if isinstance(each.influence, ByKind)]
+        if not (len(figures) == len(tables) == 2 and rows.groups is None and rows.folds is None):
+            return self.sampling, [figure.influence() for figure in figures]
+        first, second = tables
+        if (key := (id(first.kinds), id(second.kinds))) not in self._pairs_of_kinds:
+            pair = first.kinds.astype(np.int16) * len(second.table) + second.kinds
+            squares = tally_of(
+                pair, len(first.table) * len(second.table), rows.mass if rows.squares is None else rows.squares
+            )
+            self._pairs_of_kinds[key] = squares, first.kinds, second.kinds
+        merged = IndependentRows(self._pairs_of_kinds[key][0])
+        return merged, [np.repeat(first.table, len(second.table)), np.tile(second.table, len(first.table))]
 
     def paired(self, first: Figure, second: Figure, widening: float = 1.0) -> Difference:
         if math.isnan(first.estimate.number - second.estimate.number):

@@ -2,18 +2,17 @@
 
 from collections.abc import Callable, Collection
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from reportgen.analysis.breakdowns.parts import ClassMatrix
-from reportgen.analysis.comparing.differences import Figure
+from reportgen.analysis.comparing.differences import ByKind, Figure
 from reportgen.analysis.deciding.decision import Choice
 from reportgen.analysis.deciding.tuning import Tuning
 from reportgen.analysis.figures import money_influence
 from reportgen.analysis.ranking import Ranking
 from reportgen.stats import formulas
-from reportgen.stats.arrays import Booleans, Floats, Integers, ratio
+from reportgen.stats.arrays import Booleans, Floats, looked_up, ratio
 from reportgen.stats.capture import DECILES, Factors, cuts_within, filled_to, workload
 from reportgen.stats.catalogue import COMPARED, METRICS
 from reportgen.stats.cells import AS_COUNTED, Cells, Projection
@@ -25,10 +24,6 @@ from reportgen.stats.sweep import Sweep, distinct
 
 # The slope of a curve at a cut is read over this share of the flagged cases on each side, and at least this many rows.
 WINDOW_SHARE, WINDOW_ROWS = 0.15, 15
-
-
-def _looked_up(table: Floats, kinds: Integers) -> Floats:
-    return np.asarray(table.astype(np.float32).take(kinds))
 
 
 def _no_influence() -> Floats:
@@ -63,10 +58,8 @@ def _capture_influences(ranking: Ranking) -> dict[str, Callable[[], Floats]]:
     within = cuts_within(sweep, depths)
     cuts = distinct(np.minimum(np.concatenate([[0, sweep.last], within, within + 1]), sweep.last))
     runs = sweep.merged(cuts).block()
-    kinds = (
-        np.repeat(np.arange(0, 2 * len(cuts) - 2, 2, dtype=np.uint8), np.diff(cuts))[ranking.positions]
-        + ~ranking.rows.outcome
-    )
+    by_position = np.repeat(np.arange(0, 2 * len(cuts) - 2, 2, dtype=np.uint8), np.diff(cuts))
+    kinds = looked_up(by_position, ranking.positions) + ~ranking.rows.outcome
     influences: dict[str, Callable[[], Floats]] = {}
     for percent, depth in zip(DECILES, depths.tolist(), strict=True):
         flagged = np.clip(1 - (runs.tp + runs.fp - depth) / (runs.pos + runs.neg), 0, 1)
@@ -74,7 +67,7 @@ def _capture_influences(ranking: Ranking) -> dict[str, Callable[[], Floats]]:
         captured = flagged @ runs.pos / sweep.positives
         table = np.column_stack([(flagged - captured) / sweep.positives - displaced, -displaced]).ravel()
         table -= np.average(table, weights=np.column_stack([runs.pos, runs.neg]).ravel())
-        influences[f"capture_at_{percent}"] = partial(_looked_up, table, kinds)
+        influences[f"capture_at_{percent}"] = ByKind(table, kinds)
     return influences
 
 
@@ -82,6 +75,9 @@ def decision_figures(tuning: Tuning, choice: Choice, metrics: Metrics, wanted: C
     """Those of the matrix, as expected on new cases. `metrics` gives the net benefit, which is as counted."""
     test, selection, promise = tuning.test, choice.selection, choice.decision.expected
     cells, flags, payoff = test.sweep.cells_of(selection.sums), selection.flags(), test.payoff
+    outcome = test.rows.outcome
+    # Rows that are drawn from a tie are flagged by chance, and so are in no one cell.
+    row_cells = ~flags * np.int8(2) + ~outcome if flags.dtype == bool else None
     is_fixed_workload = choice.decision.capacity is not None and choice.decision.capacity.filled is None
 
     def figure(name: str, formula: Formula, estimate: Estimate, projection: Projection) -> Figure:
@@ -101,11 +97,9 @@ def decision_figures(tuning: Tuning, choice: Choice, metrics: Metrics, wanted: C
         else:
             by_cell += formulas.gradient(lambda each: formula(projection.sized(cells.total).apply(each)), cells)
         optimism = None if selection.optimism is None else float(formula(counted)) - estimate.value
-        return Figure(
-            estimate,
-            partial(_by_row, _centred(by_cell, cells, projection), test.rows.outcome, flags, amounts),
-            optimism,
-        )
+        table = _centred(by_cell, cells, projection)
+        influence = partial(_by_chance, table, outcome, flags) if row_cells is None else ByKind(table, row_cells)
+        return Figure(estimate, (lambda: influence() + amounts()) if amounts else influence, optimism)
 
     figures = {
         name: figure(name, METRICS[name].formula, promise[name], tuning.projection)
@@ -126,13 +120,9 @@ def _centred(by_cell: Floats, cells: Cells, projection: Projection) -> Floats:
     return np.asarray(np.nan_to_num(by_cell) - np.tile((sums[:2] + sums[2:]) / [cells.positives, cells.negatives], 2))
 
 
-def _by_row(by_cell: Floats, outcome: Booleans, flags: Any, more: Callable[[], Floats] | None) -> Floats:
-    if flags.dtype == bool:
-        influence = _looked_up(by_cell, ~flags * np.int8(2) + ~outcome)
-    else:
-        tp, fp, fn, tn = by_cell
-        influence = flags * np.where(outcome, tp, fp) + (1 - flags) * np.where(outcome, fn, tn)
-    return influence + more() if more else influence
+def _by_chance(by_cell: Floats, outcome: Booleans, flags: Floats) -> Floats:
+    tp, fp, fn, tn = by_cell
+    return np.asarray(flags * np.where(outcome, tp, fp) + (1 - flags) * np.where(outcome, fn, tn))
 
 
 def class_figures(matrix: ClassMatrix, metrics: Metrics, wanted: Collection[str]) -> dict[str, Figure]:
@@ -141,7 +131,7 @@ def class_figures(matrix: ClassMatrix, metrics: Metrics, wanted: Collection[str]
     def influence(name: str) -> Floats:
         formula = METRICS[name].of_classes
         assert formula
-        return _looked_up(class_gradient(formula, counts).ravel(), row_cells)
+        return looked_up(class_gradient(formula, counts).ravel().astype(np.float32), row_cells)
 
     return {
         name: Figure(metrics[name], partial(influence, name))

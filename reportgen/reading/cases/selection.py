@@ -15,7 +15,7 @@ from reportgen.reading.classes.scoring import Scored
 from reportgen.reading.models.model import Cases
 from reportgen.reading.models.outcomes import repeated_id
 from reportgen.settings.options import Settings, flag
-from reportgen.stats.arrays import Booleans, summable
+from reportgen.stats.arrays import Booleans, exact_step
 
 HELD_OUT_FIRST = ("test", "validation", "train")
 # An amount is blank because of the outcome if the blank shares of the classes are this far apart, beyond doubt.
@@ -140,9 +140,10 @@ def usable_rows(models: list[Scored], resampling: Resampling) -> Selection | Non
             skipped[reason] = cases.number_of(rows)
             kept &= ~rows
     if (mass := cases.mass()) is not None:
-        _check_total(float(mass[kept].sum()), first.origin.name)
+        _check_total(float(mass.sum(where=kept)), first.origin.name)
         # A row that counts for nothing is no case, nor is one whose weight is lost beside the largest ones.
-        kept[kept] = (mass[kept] if cases.weight is None else summable(mass[kept])) > 0
+        step = exact_step(float(mass.max(where=kept, initial=0)), int(np.count_nonzero(kept)))
+        kept &= mass > (0 if cases.weight is None else step / 2)
     if not kept.any():
         return None
     if not kept.all():

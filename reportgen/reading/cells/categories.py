@@ -14,10 +14,8 @@ from reportgen.reading.formats.arrow import from_texts, plain, texts_of, to_nump
 from reportgen.reading.formats.table import BadCell, Content, Table
 from reportgen.reading.predictions import ByRow, Labels
 from reportgen.reading.spelling import key, natural_order, tidied
-from reportgen.stats.arrays import Booleans, Integers
+from reportgen.stats.arrays import Booleans, Integers, looked_up, spans
 
-# Codes are looked up in slices, as indexing first widens them to eight bytes each.
-_SLICE = 1 << 16
 # Up to this many values, a comparison for each is faster than looking every row up.
 _FEW = 4
 
@@ -36,11 +34,7 @@ class Categories(ByRow):
 
     def mapped(self, values: list[Any], missing: Any, dtype: Any) -> Any:
         """Each row's entry of `values`, which has one for each key."""
-        table = np.array([*values, missing], dtype=dtype)
-        rows = np.empty(len(self.codes), dtype)
-        for start in range(0, len(rows), _SLICE):
-            rows[start : start + _SLICE] = table[self.codes[start : start + _SLICE]]
-        return rows
+        return looked_up(np.array([*values, missing], dtype=dtype), self.codes)
 
     def among(self, keys: Collection[str]) -> Booleans:
         codes = [code for code, each in enumerate(self.keys) if each in keys]
@@ -54,9 +48,9 @@ class Categories(ByRow):
     def present(self, rows: Booleans | None = None) -> dict[str, str]:
         """Key -> name, of the values that some of these rows have."""
         seen = np.zeros(len(self.keys) + 1, dtype=bool)
-        for start in range(0, len(self.codes), _SLICE):
-            codes = self.codes[start : start + _SLICE]
-            seen[codes if rows is None else codes[rows[start : start + _SLICE]]] = True
+        for start, end in spans(len(self.codes)):
+            codes = self.codes[start:end]
+            seen[codes if rows is None else codes[rows[start:end]]] = True
             if seen[:-1].all():
                 break
         return {each: name for each, name, used in zip(self.keys, self.names, seen[:-1], strict=True) if used}
@@ -94,7 +88,7 @@ class CategoryReader(Reader):
         self._code_of_key: dict[str, int] = {"": -1}
         self._code_of_text: dict[str, int] = {}
         self._names: list[str] = []
-        self._codes = Growing(np.int8)
+        self._codes = Growing(np.int8, table.expected_rows)
 
     def add(self, *arrays: Any) -> None:
         indices, texts = _encoded(arrays[0])

@@ -60,7 +60,7 @@ class UniquenessReader(Reader):
 
     def __init__(self, table: Table, column: str) -> None:
         super().__init__(table, column)
-        self._numbers: Growing | None = Growing(np.float64)
+        self._numbers: Growing | None = Growing(np.float64, table.expected_rows)
 
     @staticmethod
     def suits(table: Table, column: str) -> bool:

@@ -85,7 +85,7 @@ class NumberReader(Reader):
     def __init__(self, table: Table, *columns: str, decimals: Decimals, checks: list[Check]) -> None:
         super().__init__(table, *columns)
         self._marks = [decimals.mark(table.sample(column)) for column in columns]
-        self._checks, self._values = checks, Growing(np.float64)
+        self._checks, self._values = checks, Growing(np.float64, table.expected_rows * len(columns))
         self.content = "anything" if "comma" in self._marks else "numbers"
 
     def add(self, *arrays: Any) -> None:

@@ -13,6 +13,9 @@ from reportgen.reading.formats.margins import totals_row
 from reportgen.reading.formats.table import BadCell, Content, Table, Wanted, no_rows
 from reportgen.support import progress
 
+# So that a wild guess at the rows cannot ask for more than the machine has.
+MOST_RESERVED = 1 << 27
+
 
 class Reader(ABC):
     content: Content = "anything"
@@ -51,18 +54,24 @@ class VerbatimReader(Reader):
 
 
 class Growing:
-    """An array that is extended in place. Joining batches at the end would need the memory twice."""
+    """An array that is extended in place. Joining batches at the end would need the memory twice.
 
-    def __init__(self, dtype: Any) -> None:
-        self._dtype, self._bytes = np.dtype(dtype), bytearray()
+    Room that is `expected` and never written to takes no memory.
+    """
+
+    def __init__(self, dtype: Any, expected: int) -> None:
+        self._room, self._size = np.empty(min(expected, MOST_RESERVED), dtype), 0
 
     def extend(self, values: Any) -> None:
-        if values.dtype.itemsize > self._dtype.itemsize:
-            self._dtype, self._bytes = values.dtype, bytearray(self.values().astype(values.dtype))
-        self._bytes += np.ascontiguousarray(values, self._dtype).data
+        end, dtype = self._size + values.size, max(self._room.dtype, values.dtype, key=lambda each: each.itemsize)
+        if end > len(self._room) or dtype != self._room.dtype:
+            earlier, self._room = self.values(), np.empty(max(len(self._room), 2 * end), dtype)
+            self._room[: self._size] = earlier
+        self._room[self._size : end].reshape(values.shape)[...] = values
+        self._size = end
 
     def values(self) -> Any:
-        return np.frombuffer(self._bytes, self._dtype)
+        return self._room[: self._size]
 
 
 def read_columns(table: Table, given: Iterable[Reader | None], beside: Iterable[Reader | None] = ()) -> bool:

@@ -36,6 +36,8 @@ BLOCK_BYTES = 1 << 21
 BLOCK_BYTES_PER_COLUMN = 1 << 13
 LARGEST_BLOCK_BYTES = 1 << 24
 PARSERS = 2
+# Later rows may be shorter than the first ones.
+ROWS_MARGIN = 1.2
 
 _TYPES: dict[Content, Any] = {
     "numbers": pa.float64(),
@@ -50,6 +52,8 @@ class _Block(NamedTuple):
     # How many bytes of data come before it.
     start: int
     content: bytes
+    # Where that is sure, Arrow can skip a pass in search of the rows' ends.
+    has_a_row_per_line: bool = False
 
     def lines(self) -> list[str]:
         return io.StringIO(self.content.decode(errors="surrogateescape"), newline="").readlines()
@@ -62,7 +66,17 @@ def open_delimited(path: Path, name: str, settings: Settings) -> Table:
     if not dialect.sample and next(file.batches({0: "anything"}), None) is None:
         raise no_rows(name)
     sample = dialect.sample
-    return Table(name, dialect.header, lambda at: [row[at] for row in sample], file.batches, file.locate, True)
+    sampled_bytes = sum(sum(map(len, row)) + len(row) for row in sample)
+    expected = int(ROWS_MARGIN * path.stat().st_size * len(sample) / max(sampled_bytes, 1))
+    return Table(
+        name,
+        dialect.header,
+        lambda at: [row[at] for row in sample],
+        file.batches,
+        file.locate,
+        hand_made=True,
+        expected_rows=expected,
+    )
 
 
 @dataclass(frozen=True)
@@ -103,8 +117,9 @@ class _File:
         start, unfinished = 0, b""
         for piece in self._pieces():
             content = unfinished + piece
-            end = len(content) if self._has_a_row_per_line(content) else self._end_of_rows(_Block(start, content))
-            yield _Block(start, content[:end])
+            is_plain = self._has_a_row_per_line(content)
+            end = len(content) if is_plain else self._end_of_rows(_Block(start, content))
+            yield _Block(start, content[:end], is_plain)
             start, unfinished = start + end, content[end:]
         if unfinished:
             raise unclosed_quote(f"{self.name}, {self._line(_Block(start, unfinished), 0)}")
@@ -114,8 +129,12 @@ class _File:
         if b'"' not in content:
             return True
         characters = np.frombuffer(content, np.uint8)
-        marks = np.flatnonzero((characters == _QUOTE) | (characters == _LF) | (characters == _CR))
-        quotes = np.flatnonzero(characters[marks] == _QUOTE)
+        is_mark = characters == _QUOTE
+        for line_break in (_LF, _CR):
+            if line_break in content:
+                is_mark |= characters == line_break
+        marks = np.flatnonzero(is_mark)
+        quotes = np.flatnonzero(characters.take(marks) == _QUOTE)
         if len(quotes) % 2 or (quotes[1::2] != quotes[::2] + 1).any():
             return False
         opening = marks[quotes[::2]]
@@ -189,7 +208,7 @@ class _File:
                 block_size=len(block.content) + 1,
                 column_names=[str(position) for position in range(len(self.dialect.header))],
             ),
-            pyarrow.csv.ParseOptions(delimiter=self.dialect.delimiter, newlines_in_values=True),
+            pyarrow.csv.ParseOptions(delimiter=self.dialect.delimiter, newlines_in_values=not block.has_a_row_per_line),
             pyarrow.csv.ConvertOptions(
                 column_types=types, include_columns=list(types), null_values=vocabulary.missing_as_written()
             ),

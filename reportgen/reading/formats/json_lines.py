@@ -51,7 +51,9 @@ def open_json_lines(path: Path, name: str, settings: Settings) -> Table:
         for chunk in file.chunks():
             yield {position: from_values(_values(chunk, key_paths[position])) for position in wanted}
 
-    return Table(name, [".".join(key_path) for key_path in key_paths], head, batches, file.locate)
+    return Table(
+        name, [".".join(key_path) for key_path in key_paths], head, batches, file.locate, expected_rows=records
+    )
 
 
 def _sample(values: list[Any], from_start: bool) -> list[Any]:

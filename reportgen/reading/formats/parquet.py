@@ -1,10 +1,10 @@
 """A Parquet file, or a folder of parts whose `name=value` folders are columns too."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -19,6 +19,8 @@ from reportgen.reading.formats.table import SAMPLE_ROWS, Batch, Table, Wanted, b
 
 # Lists such as embeddings are slow to turn into text, and fewer tell as much.
 NESTED_SAMPLE_ROWS = 200
+# Opening a file takes time for each of its columns, so neighbouring ones are sampled at once.
+SAMPLED_TOGETHER = 16
 # Arrow's decoder of a column holds about as much as this many values do. A smaller row group is read whole.
 DECODER_ROWS = 1 << 17
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
@@ -42,10 +44,11 @@ class _Part:
     def names(self) -> set[str]:
         return set(self.schema.names)
 
-    def head(self, column: str, size: int) -> Any:
+    def heads(self, columns: Sequence[str], size: int) -> dict[str, Any]:
         with self._opened() as file:
-            batches = file.iter_batches(size, columns=self._own([column]), use_threads=False)
-            return self._column(next(batch for batch in batches if batch.num_rows), column)
+            batches = file.iter_batches(size, columns=self._own(columns), use_threads=False)
+            first = next(batch for batch in batches if batch.num_rows)
+            return {column: self._column(first, column) for column in columns}
 
     def batches(self, columns: list[str], size: int) -> Iterator[list[Any]]:
         """A column that only other parts have is empty here."""
@@ -60,7 +63,7 @@ class _Part:
         with pa.OSFile(bytes(self.path)) as source:
             yield pyarrow.parquet.ParquetFile(source, metadata=self.metadata, buffer_size=1 << 16, pre_buffer=False)
 
-    def _own(self, columns: list[str]) -> list[str]:
+    def _own(self, columns: Sequence[str]) -> list[str]:
         """At least one, which gives the number of rows."""
         return [column for column in columns if column in self.names] or self.schema.names[:1]
 
@@ -99,12 +102,19 @@ def open_parquet(path: Path, name: str) -> Table:
     periods = {field.name for field in first if "pandas.period" in f"{field.type}{field.metadata}"}
     nested = {field.name for field in first if pa.types.is_nested(field.type)}
 
+    @cache
+    def heads(part: int, columns: tuple[str, ...], size: int) -> dict[str, Any]:
+        return parts[part].heads(columns, size)
+
     def head(position: int) -> list[str]:
         column, texts = header[position], list[str]()
-        size = NESTED_SAMPLE_ROWS if column in nested else SAMPLE_ROWS
-        for part in parts:
+        neighbours = header[position - position % SAMPLED_TOGETHER :][:SAMPLED_TOGETHER]
+        together, size = tuple(dict.fromkeys(each for each in neighbours if each not in nested)), SAMPLE_ROWS
+        if column in nested:
+            together, size = (column,), NESTED_SAMPLE_ROWS
+        for index, part in enumerate(parts):
             if len(texts) < size and (column in part.partitions or column in part.names):
-                texts += texts_of(part.head(column, size - len(texts)))
+                texts += texts_of(heads(index, together, size)[column][: size - len(texts)])
         return texts
 
     def batches(wanted: Wanted) -> Iterator[Batch]:
@@ -114,7 +124,7 @@ def open_parquet(path: Path, name: str) -> Table:
         for part in parts:
             yield from (dict(zip(wanted, arrays, strict=True)) for arrays in part.batches(columns, batch_rows(wanted)))
 
-    return Table(name, header, head, batches, code_names=_code_names(parts[0].metadata))
+    return Table(name, header, head, batches, code_names=_code_names(parts[0].metadata), expected_rows=rows)
 
 
 def _files_in(folder: Path, name: str) -> list[Path]:

@@ -48,6 +48,8 @@ class Table:
     code_names: dict[str, list[str]] = field(default_factory=dict)
     # The lazy frame, where the rows are in Spark or DuckDB. The batches then hold only distinct values.
     engine: Any = None
+    # A guess, and better too high than too low.
+    expected_rows: int = 0
     _samples: dict[str, list[str]] = field(default_factory=dict, init=False)
     _values: dict[str, list[float | None]] = field(default_factory=dict, init=False)
 
@@ -147,4 +149,6 @@ def in_memory(name: str, header: Sequence[object], rows: int, cut: Callable[[int
         for start in range(0, rows, size):
             yield {position: in_one_piece(cut(position, slice(start, start + size))) for position in wanted}
 
-    return Table(name, header, lambda position: texts_of(cut(position, slice(SAMPLE_ROWS))), batches)
+    return Table(
+        name, header, lambda position: texts_of(cut(position, slice(SAMPLE_ROWS))), batches, expected_rows=rows
+    )
