@@ -74,7 +74,7 @@ STATES = {
     ),
     "two tied": (rivals(1.5, 1.5), {"score": ["model 1", "model 2"]}, "this test cannot tell it from “model"),
     "overall": (model(rate=0.5), {"optimize": "accuracy"}, "of cases are called right"),
-    "flags do not pay": (CLASSES_ONLY, OFFER | {"action_cost": 70}, "Acting on the model’s flags gains nothing."),
+    "flags do not pay": (CLASSES_ONLY, OFFER | {"action_cost": 70}, "Acting on the model’s flags does not pay."),
     "no threshold pays": (model(), OFFER | {"action_cost": 90, "threshold": 0.5}, "Doing nothing would pay better."),
     "thin on costs": (model(30_000), {"cost_fp": 10, "cost_fn": 10.5, "threshold": 0.19}, "once a false alarm costs"),
     "stops each month": (STEADY, BY_MONTH | OFFER | {"capacity": "700/month"}, "Take only those that score"),
@@ -254,7 +254,7 @@ STATES = {
     "against a saved report, under a capacity": (
         model(rate=0.1),
         OFFER | {"baseline": RELEASED / "offer.json", "capacity": 100},
-        "it tells which is which",
+        "flags more than your capacity",
     ),
     "churn, the old model": (SAMPLES / "churn_baseline.csv", {"model_version": 1}, "SHA-256"),
     "churn against the old model": (
@@ -354,7 +354,7 @@ STATES = {
     "right enough throughout": (TICKETS, {"min_accuracy": 0.5}, "It clears your floor of 50% with room to spare."),
     "no mistakes": ({"actual": list("abc" * 40), "predicted": list("abc" * 40)}, {}, "almost too good to be true"),
     "uncertain at a ratio": (model(250), {"cost_ratio": 2.5}, "The gain’s likely range includes a loss."),
-    "a loss at a ratio": (model(), {"cost_ratio": 3, "threshold": 0.1}, "does no better than doing nothing"),
+    "a loss at a ratio": (model(), {"cost_ratio": 3, "threshold": 0.1}, "does worse than doing nothing"),
     "stops at a ratio": (model(), {"cost_ratio": 1, "capacity": 2500}, "a false alarm costs as much as a miss"),
     "as good as everyone": (
         model(separation=0.8),
@@ -402,7 +402,7 @@ STATES = {
     "ties each month": (
         changed(STEADY, score=lambda d: np.floor(d["score"] * 5) / 5 + 0.1),
         BY_MONTH | {"capacity": "100/month"},
-        "take up to 100 cases",
+        "You have room for 800",
     ),
     "spare places that barely pay": (
         FIVE_SCORES,

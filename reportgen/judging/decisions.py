@@ -41,7 +41,8 @@ def _pays_far_less(decision: Decision, money: Money) -> bool:
         (capacity := decision.capacity) and (capacity.filled or money.best.metrics["flagged"].number > capacity.allowed)
     ):
         return False
-    return own <= 0 < best.number or own < min(POOR_GAIN * best.number, best.bounds[0])
+    loses_to_everyone = decision.expected["gain_over_everyone"].bounds[1] < 0 < best.number
+    return loses_to_everyone or own <= 0 < best.number or own < min(POOR_GAIN * best.number, best.bounds[0])
 
 
 def _wastes_the_ranking(facts: Facts, results: TwoClasses) -> bool:

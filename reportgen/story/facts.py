@@ -52,6 +52,10 @@ class Facts:
         return self.money is not None and self.money.kind == "offer"
 
     @property
+    def no_model_could_pay(self) -> bool:
+        return self.money is not None and self.money.hit <= 0 and not self.money.per_case
+
+    @property
     def has_scores(self) -> bool:
         return self.two is not None and self.two.scores != "classes"
 

@@ -156,11 +156,14 @@ def _decline(facts: Facts, evidence: dict[str, Any]) -> Sentences:
         now, before = Quantity(latest, form, (earlier,)), Quantity(earlier, form, (latest,))
         compared = Message("decline_in_auc" if measure == "auc" else "decline_in_accuracy", now=now, before=before)
     title = keyed("finding_decline", evidence["kind"], period=evidence["period"])
+    steps = [Message("decline_is_averaged") if facts.verdict.recommends else None, Message("finding_decline_detail")]
+    if facts.results.timeline and evidence["period"] in facts.results.timeline.immature:
+        steps = [Message("decline_may_be_immature")]
     return [
         title,
         compared,
-        Message("decline_is_averaged") if facts.verdict.recommends else None,
-        Message("finding_decline_detail"),
+        Message("decline_of_current_unknown") if facts.evaluation.baseline else None,
+        *steps,
         Message("decline_meanwhile") if facts.verdict.code == "decline" else None,
     ]
 
@@ -187,7 +190,8 @@ def _miscalibrated(facts: Facts, _: dict[str, Any]) -> Sentences:
         return [Message("finding_confidence_off"), *clearest_gap(facts), Message("finding_confidence_off_detail")]
     title = "finding_scores_rough" if facts.verdict.calibration == "rough" else "finding_scores_off"
     step = "finding_scores_off_by_value" if facts.by_value else "finding_scores_off_detail"
-    return [Message(title), *clearest_gap(facts), Message(step)]
+    cannot_rank = facts.finding("no-better-than-chance") or facts.finding("worse-than-chance")
+    return [Message(title), *clearest_gap(facts), None if cannot_rank else Message(step)]
 
 
 def clearest_gap(facts: Facts) -> Sentences:
@@ -294,7 +298,8 @@ def _poor_threshold(facts: Facts, evidence: dict[str, Any]) -> Sentences:
     if evidence["by"] == "gain":
         best, used = better["gain"], own["gain"]
         if not best.number > 0:
-            return [Message("finding_nothing_pays_more"), Message("improve_first")]
+            step = "no_model_could_pay" if facts.no_model_could_pay else "improve_first"
+            return [Message("finding_nothing_pays_more"), Message(step)]
         gains = Message("other_rule_gain", best=facts.gain(best), used=facts.gain(used))
         return [Message("finding_rule_pays_less"), effect, gains if facts.priced else None, Message("choose_by_costs")]
     too_few = own["share_flagged"].number < better["share_flagged"].number

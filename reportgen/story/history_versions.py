@@ -1,5 +1,6 @@
 """One archived version as a history sees it, and what can be said of one against another."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from reportgen.stats.intervals import difference
 from reportgen.story.terms import metric
 
 Flaw = Literal["damaged", "no-checksums", "newer"]
+ALIKE_IN_LENGTH = 0.005
 _PRICING = (*AMOUNTS, "success_rate", "currency", "prevalence", "population")
 
 
@@ -122,7 +124,10 @@ def _measures(new: Version, old: Version) -> list[tuple[str, Metrics, Metrics]]:
     if new.pricing == old.pricing:
         of_the_decision.append(("gain", new.rule, old.rule))
         if new.digest.settings.capacity and new.digest.settings.capacity == old.digest.settings.capacity:
-            of_the_decision.append(("recall", new.rule, old.rule))
+            # Of lists of one length, the precision counts the hits, and its range knows that the length is fixed.
+            lengths = (metric(each.rule, "flagged").number for each in (new, old))
+            measure = "precision" if math.isclose(*lengths, rel_tol=ALIKE_IN_LENGTH) else "recall"
+            of_the_decision.append((measure, new.rule, old.rule))
     return [*of_the_decision, ("auc", new.test, old.test), ("balanced_accuracy", new.test, old.test)]
 
 

@@ -40,7 +40,11 @@ def remark_on_target(gate: Gate, facts: Facts) -> Remark:
     title = Message("target_in_test", target=target_text(gate))
     counted = Message("target_value_counted", value=value)
     if facts.top_of_list:
-        return Remark("sound" if gate.met else "critical", tag, title, [Message("target_other_rule", value=value)])
+        body = [
+            Message("target_other_rule", value=value),
+            Message("target_on_list", value=_beside_target(on_page, gate)),
+        ]
+        return Remark("sound" if gate.met else "critical", tag, title, body)
     if gate.met and not meets_on_page:
         body = [counted, Message("target_would_miss", value=_beside_target(on_page, gate))]
         title = Message("target_met_in_test_only", target=target_text(gate))

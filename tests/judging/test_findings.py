@@ -373,3 +373,21 @@ def test_the_files_own_predictions_are_held_against_the_threshold():
 def test_people_shared_with_training_are_a_leak_and_sites_are_not(column, action):
     data = stacked("split", train=model(600), test=model(600, seed=1)) | {column: np.arange(1200) % 40}
     assert reportgen.evaluate(data, group=column).action == action
+
+
+@pytest.mark.parametrize(("share", "is_poor"), [(0, True), (1, True), (0.5, False)])
+def test_a_given_rule_that_flags_nobody_or_everyone_is_poor_however_unsure_the_best_is(share, is_poor):
+    facts = altered(HEALTHY, rule="given", share_flagged=(share,), informedness=(0.0, -0.9, 0.9))
+    assert ("poor-threshold caution" in codes(facts)) == is_poor
+
+
+def test_a_rule_within_the_best_ones_range_is_not_poor():
+    best = OperatingPoint(0.3, {"informedness": Estimate(0.5, 0.1, 0.9)})
+    assert codes(altered(HEALTHY, balanced=best, informedness=(0.2, 0.15, 0.25))) == []
+
+
+@pytest.mark.parametrize(("largest", "misleads"), [(480, True), (450, False)])
+def test_accuracy_misleads_among_many_classes_where_one_is_far_the_largest(largest, misleads):
+    actual = np.repeat(list("abc"), [10 * largest, 5 * (1000 - largest), 5 * (1000 - largest)])
+    facts = facts_of({"actual": actual, "predicted": [*"a" * 9998, "b", "c"]})
+    assert ("accuracy-misleads note" in codes(facts)) == misleads

@@ -134,3 +134,13 @@ def test_every_name_that_is_accepted_is_computed_by_some_run():
 def test_a_finding_that_was_accepted_before_stays_accepted():
     findings = [Finding("few-cases", "critical", {}, "A pilot."), Finding("decline", "critical", {})]
     assert [each.accepted for each in with_accepted(findings, ["decline=Known."])] == ["A pilot.", "Known."]
+
+
+@pytest.mark.parametrize(("value", "met"), [(0.8 - 1e-15, True), (0.8 - 1e-10, False)])
+def test_only_floating_point_noise_is_forgiven(value, met):
+    assert gates_of(["auc>=0.8"], {"auc": value})[0].met == met
+
+
+def test_a_target_must_be_finite():
+    with pytest.raises(InputError, match="gain<1e999"):
+        parse_gate("gain<1e999")

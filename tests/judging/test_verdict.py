@@ -62,6 +62,8 @@ def test_the_first_action_that_fits_wins():
         ({"promise": {"gain": (0,)}, "everyone": 0}, "do-nothing", "no-pay"),
         ({"promise": {"gain": (-5,), "gain_over_everyone": (-6,)}, "everyone": 1}, "act-on-all", "act-on-all"),
         ({"promise": {"gain": (1,)}, "everyone": -9}, "use", "usable"),
+        ({"promise": {"share_flagged": (1,)}}, "act-on-all", "act-on-all"),
+        ({"promise": {"gain_over_everyone": (0.5,)}}, "use", "usable"),
         ({"promise": {"gain": (0,)}, "rule": "given"}, "do-not-use", "loses-money"),
         ({"promise": {"gain": (1,)}, "rule": "given"}, "use", "usable"),
         ({"promise": {"gain": (0,), "share_flagged": (0,)}, "rule": "capacity"}, "do-not-use", "flags-nobody"),

@@ -61,6 +61,7 @@ def _for_two_classes(facts: Facts) -> Table:
         assert facts.evaluation.baseline
         is_same_test = _same_cases(facts.evaluation.baseline.results.test.metrics, facts.test)
         notes += [] if is_same_test else [Message("current_is_scaled")]
+        notes += [Message("current_is_over_capacity")] if _is_over_capacity(facts, options[-1]) else []
     if not money and 0 < own["flagged"] < own["cases"]:
         options.append(Alternative(Message("option_random"), flagging(own["flagged"] / own["cases"]), None, ()))
     options += [
@@ -80,6 +81,12 @@ def _for_two_classes(facts: Facts) -> Table:
         rows.append(Row(option.name, gain + cells, chosen=facts.verdict.action in option.actions))
     columns = [column("option", 28), *([column("gain")] if facts.priced else []), *map(column, shown.values())]
     return Table(Message("options_title", on=facts.counted_on), columns, rows, titled=True, notes=notes)
+
+
+def _is_over_capacity(facts: Facts, current: Alternative) -> bool:
+    capacity, comparison = facts.decision.capacity if facts.decision else None, facts.evaluation.comparison
+    is_by_ranking = comparison is not None and comparison.judged_on == "auc"
+    return capacity is not None and is_by_ranking and current.counts["flagged"] > capacity.allowed + 0.5
 
 
 def _to_three_figures(parts: list[float]) -> list[float]:

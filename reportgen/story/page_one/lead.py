@@ -69,7 +69,7 @@ def _without_the_model(facts: Facts) -> Sentences:
     assert money
     if facts.verdict.action == "act-on-all":
         return [Message("nothing_to_leave_out")]
-    if money.hit <= 0 and not money.per_case:
+    if facts.no_model_could_pay:
         return [Message("no_model_could_pay")]
     no_gain = Message("no_threshold_pays" if facts.has_scores else "flags_do_not_pay")
     return [no_gain, Message("break_even_precision", share=money.theory_threshold) if money.theory_threshold else None]
@@ -82,12 +82,20 @@ def _why_not(facts: Facts) -> Sentences:
         loss = Message("rule_loses", share=shown["share_flagged"], loss=facts.gain(size_of(gain)), on=facts.counted_on)
         assert facts.money
         others_pay = metric(facts.money.best.metrics, "gain").number > 0
-        effect = loss if facts.priced and gain.number < 0 else Message("rule_gains_nothing")
-        return [facts.costs, effect, None if others_pay else Message("no_other_rule_pays")]
+        effect = loss if facts.priced else Message("rule_does_worse")
+        return [
+            facts.costs,
+            effect if gain.number < 0 else Message("rule_gains_nothing"),
+            None if others_pay else Message("no_other_rule_pays"),
+        ]
     if code == "flags-everyone":
         return [Message("everyone_is_flagged"), Message("give_costs")]
     if code != "flags-nobody":
-        return [Message("targets_follow")]
+        missed = [gate.value for gate in facts.evaluation.gates if not gate.met]
+        return [
+            Message("targets_follow") if any(value is not None for value in missed) else None,
+            Message("targets_unchecked") if None in missed else None,
+        ]
     if decision and decision.capacity:
         key = "top_tier_exceeds_capacity" if decision.capacity.tied else "capacity_under_one_row"
         return [Message(key, capacity=decision.capacity.allowed, hits=decision.capacity.spare_hits)]
@@ -157,16 +165,17 @@ def _capacity(facts: Facts) -> Sentences:
             return [Message("capacity_would_lose", capacity=allowed, loss=Quantity(lost, "rough_money"))]
     if capacity.filled:
         return [Message("capacity_not_worth_filling", capacity=allowed)]
+    spare = None
+    if capacity.tied and capacity.spare >= max(1, ROUNDING * allowed):
+        spare = Message("capacity_spare", capacity=allowed, hits=capacity.spare_hits)
     if capacity.per:
         drawn = Message("capacity_drawn_in_periods") if capacity.drawn_from else None
-        return [Message("capacity_per_period", number=facts.shown["flagged"]), drawn]
+        return [Message("capacity_per_period", number=facts.shown["flagged"]), drawn, spare]
     if capacity.drawn_from:
         return [Message("capacity_drawn")]
     if facts.fills_up:
         return [Message("capacity_fill_up", hits=capacity.spare_hits, number=facts.shown["flagged"])]
-    if capacity.tied and capacity.spare >= max(1, ROUNDING * allowed):
-        return [Message("capacity_spare", capacity=allowed, hits=capacity.spare_hits)]
-    return [Message("capacity_filled")]
+    return [spare or Message("capacity_filled")]
 
 
 def _money(facts: Facts) -> Sentences:

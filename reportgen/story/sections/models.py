@@ -1,6 +1,9 @@
 """Which of several models is best, and is this one better than the current one?"""
 
+import math
+
 from reportgen.evaluation.results import TwoClasses
+from reportgen.stats.estimate import Metrics
 from reportgen.story.blocks import Section, charts, paragraph
 from reportgen.story.comparisons import flattery, league_table
 from reportgen.story.facts import Facts
@@ -9,6 +12,7 @@ from reportgen.story.tables import Cell, Row, Table, column, number
 from reportgen.story.terms import form_of, metric, title
 
 MOST_ON_PAPER = 50
+LIKE_RATES = 0.05
 _OF_TWO_CLASSES = ("recall", "precision", "auc", "capture_at_20")
 _OF_MANY_CLASSES = ("accuracy", "balanced_accuracy", "macro_f1")
 
@@ -67,6 +71,10 @@ def _for_as_many(facts: Facts) -> bool:
     return comparison.judged_on == "gain" or comparison.paired or bool(facts.settings.population)
 
 
+def _have_like_rates(first: Metrics, second: Metrics) -> bool:
+    return math.isclose(first["prevalence"].number, second["prevalence"].number, rel_tol=LIKE_RATES)
+
+
 def _differences(facts: Facts) -> Table:
     comparison, other = facts.evaluation.comparison, facts.evaluation.baseline
     assert comparison and other
@@ -79,6 +87,9 @@ def _differences(facts: Facts) -> Table:
             *(["tp"] if comparison.paired else []),
             *_OF_TWO_CLASSES,
         ]
+        # These two move with the share of positives, whatever the model.
+        bases = {"precision": (own, theirs), "capture_at_20": (facts.test, other.results.test.metrics)}
+        names = [name for name in names if name not in bases or _have_like_rates(*bases[name])]
     if comparison.judged_on not in (*names, "gain"):
         names.insert(0, comparison.judged_on)
     rows = []
