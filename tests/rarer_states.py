@@ -387,7 +387,7 @@ STATES = {
     "worse than everyone": (
         model(separation=0.8),
         {"cost_ratio": 0.05, "threshold": 0.2},
-        "acting on everyone would do",
+        "another rule would do much better",
     ),
     "worse than everyone, priced": (
         model(),
@@ -480,6 +480,26 @@ STATES = {
         model(),
         {"prevalence": 0.1, "threshold": 0.5, "require": "precision_low>0.6"},
         "expect 36%, which misses it",
+    ),
+    "ahead by the threshold alone": (
+        rivals(1.5, 1.6),
+        OFFER | {"score": "model 1", "baseline_score": "model 2", "baseline_threshold": 0.8},
+        "But the lead may come from the thresholds alone.",
+    ),
+    "everyone beats both": (
+        rivals(1, 1),
+        {"score": "model 1", "baseline_score": "model 2", "cost_fp": 1, "cost_fn": 50, "min_recall": 0.8},
+        "Acting on everyone gains more than either.",
+    ),
+    "a floor that costs": (model(), {"cost_fp": 20, "cost_fn": 10, "min_recall": 0.9}, "It would miss your floor."),
+    "too little room": (model(), {"cost_ratio": 0.05, "capacity": "10%"}, "more capacity would pay"),
+    "two at a ratio": (rivals(1.5, 1), {"score": ["model 1", "model 2"], "cost_ratio": 0.2}, "Gain, in misses avoided"),
+    "off at the tested rate": (ODDS_HALVED, {"prevalence": 0.5, "threshold": 0.2}, "not at the real-life one"),
+    "too few, and futile": (model(40), OFFER | {"action_cost": 90}, "so no model could help"),
+    "the same top cases": (
+        rivals(3, 3, rows=300),
+        {"score": "model 1", "baseline_score": "model 2", "capacity": 15},
+        "do equally well. Test again",
     ),
     "shifted scores": (
         stacked("split", train=model(rate=0.1), test=model(rate=0.5, seed=1)),

@@ -1,15 +1,15 @@
 """This model against the current one and against the other candidates, for page one and for their sections."""
 
-from reportgen.evaluation.results import Criterion
+from reportgen.evaluation.results import Criterion, TwoClasses
 from reportgen.stats.estimate import Estimate
 from reportgen.story.facts import Facts, size_of
 from reportgen.story.messages import Interval, Message, Quantity, Sentences, keyed
 from reportgen.story.tables import Cell, Column, Row, Table, column, number
-from reportgen.story.terms import form_of, in_sentence, title
+from reportgen.story.terms import form_of, in_sentence, metric, title
 
 
 def criterion_form(facts: Facts, criterion: Criterion) -> str:
-    return "decimal" if criterion == "gain" and not facts.priced else form_of(criterion)
+    return "count" if criterion == "gain" and not facts.priced else form_of(criterion)
 
 
 def against_current(facts: Facts) -> Sentences:
@@ -38,7 +38,22 @@ def against_current(facts: Facts) -> Sentences:
         span = keyed("either_way", unit, worse=worse, better=better)
     elif low < high:
         span = keyed("gap", unit, span=Interval(size, form))
-    return [difference, span, None if comparison.paired else Message("not_paired")]
+    return [
+        difference,
+        span,
+        None if comparison.paired else Message("not_paired"),
+        Message("retune_the_current") if may_lead_by_threshold(facts) else None,
+    ]
+
+
+def may_lead_by_threshold(facts: Facts) -> bool:
+    """Of a switch that rests on the decision, against a current model that was held to a fixed threshold."""
+    comparison, baseline = facts.evaluation.comparison, facts.evaluation.baseline
+    if not (comparison and baseline and isinstance(baseline.results, TwoClasses)) or facts.verdict.action != "switch":
+        return False
+    in_ranking = metric(comparison.differences, "auc_difference")
+    is_fixed = baseline.results.decision.rule == "given" and comparison.threshold_from != "same-workload"
+    return is_fixed and comparison.judged_on in ("gain", "tp") and in_ranking.bounds[0] <= 0
 
 
 def _scores_of_both(facts: Facts, criterion: Criterion) -> Message:
@@ -82,7 +97,8 @@ def league_table(facts: Facts, most: int, *, on_paper: int | None = None) -> Tab
             cells.append(Cell(Interval(standing.behind, form)) if place else Cell())
         name = facts.model_names[standing.name]
         rows.append(Row(name, cells, chosen=name == facts.model_name, on_paper=place < (on_paper or most)))
-    measure = keyed("league_column", league.judged_on).otherwise(title(league.judged_on))
+    in_misses = league.judged_on == "gain" and not facts.priced
+    measure = keyed("league_column", "ratio" if in_misses else league.judged_on).otherwise(title(league.judged_on))
     columns = [column("model", 16 if in_full else 22), Column(measure, 13), column("standing", words=True)]
     columns += [column("likely", 21), column("behind", 12 if in_full else 20)]
     columns += [column("behind_range", 21)] if in_full else []

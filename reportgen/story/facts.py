@@ -52,6 +52,11 @@ class Facts:
         return self.money is not None and self.money.kind == "offer"
 
     @property
+    def cannot_act_on_all(self) -> bool:
+        capacity = self.decision.capacity if self.decision else None
+        return capacity is not None and capacity.allowed + 0.5 < self.shown["cases"].number
+
+    @property
     def no_model_could_pay(self) -> bool:
         return self.money is not None and self.money.hit <= 0 and not self.money.per_case
 
@@ -121,7 +126,20 @@ class Facts:
         # A migrated evaluation may lack its counts.
         if point is None or any(cell not in point.metrics for cell in CELLS):
             return None
-        return point if self.money is None or metric(point.metrics, "gain").number > 0 else None
+        return point if self.money is None or self.some_rule_pays else None
+
+    @property
+    def some_rule_pays(self) -> bool:
+        """The best one does, and beyond doubt unless page one's gains too."""
+        assert self.money
+        best = metric(self.money.best.metrics, "gain")
+        is_in_doubt = best.bounds[0] <= 0 and not metric(self.shown, "gain").number > 0
+        return best.number > 0 and not is_in_doubt
+
+    @property
+    def how_to_choose(self) -> Message:
+        """The way to a better rule."""
+        return Message("choose_by_costs" if self.money else "give_costs")
 
     @property
     def skill_measure(self) -> str:

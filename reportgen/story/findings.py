@@ -191,7 +191,12 @@ def _miscalibrated(facts: Facts, _: dict[str, Any]) -> Sentences:
     title = "finding_scores_rough" if facts.verdict.calibration == "rough" else "finding_scores_off"
     step = "finding_scores_off_by_value" if facts.by_value else "finding_scores_off_detail"
     cannot_rank = facts.finding("no-better-than-chance") or facts.finding("worse-than-chance")
-    return [Message(title), *clearest_gap(facts), None if cannot_rank else Message(step)]
+    may_rank = not cannot_rank and facts.verdict.code != "few-cases"
+    return [Message(title), *clearest_gap(facts), *_at_tested_rate(facts), Message(step) if may_rank else None]
+
+
+def _at_tested_rate(facts: Facts) -> list[Message]:
+    return [Message("gap_at_tested_rate")] if facts.settings.prevalence else []
 
 
 def clearest_gap(facts: Facts) -> Sentences:
@@ -279,9 +284,11 @@ def _follows_the_rates(evidence: dict[str, Any]) -> bool:
 
 
 @tells("miscalibrated-segment")
-def _miscalibrated_segment(_: Facts, evidence: dict[str, Any]) -> Sentences:
+def _miscalibrated_segment(facts: Facts, evidence: dict[str, Any]) -> Sentences:
     title = "finding_segment_understated" if evidence["own"] > evidence["others"] else "finding_segment_overstated"
-    return _segment_finding(title, "segment_expected", "segment_miscalibrated_step", evidence)
+    return _segment_finding(
+        title, "segment_expected", "segment_miscalibrated_step", evidence, about=_at_tested_rate(facts)
+    )
 
 
 # The rule.
@@ -297,11 +304,14 @@ def _poor_threshold(facts: Facts, evidence: dict[str, Any]) -> Sentences:
     effect = Message("other_rule_effect", share=better["share_flagged"], recall=better["recall"])
     if evidence["by"] == "gain":
         best, used = better["gain"], own["gain"]
-        if not best.number > 0:
+        if not facts.some_rule_pays:
             step = "no_model_could_pay" if facts.no_model_could_pay else "improve_first"
             return [Message("finding_nothing_pays_more"), Message(step)]
         gains = Message("other_rule_gain", best=facts.gain(best), used=facts.gain(used))
-        return [Message("finding_rule_pays_less"), effect, gains if facts.priced else None, Message("choose_by_costs")]
+        floors = facts.two.decision.goal if facts.two.decision.floor_met else {}
+        misses_floor = any(metric(better, name).number < least for name, least in floors.items())
+        floor = Message("other_rule_misses_floor") if misses_floor else None
+        return [Message("finding_rule_pays_less"), effect, gains if facts.priced else None, floor, facts.how_to_choose]
     too_few = own["share_flagged"].number < better["share_flagged"].number
     how_many = Message("too_few_flagged" if too_few else "too_many_flagged")
     threshold = facts.two.decision.threshold
@@ -313,7 +323,7 @@ def _poor_threshold(facts: Facts, evidence: dict[str, Any]) -> Sentences:
         ),
         Message("poor_threshold_effect", share=own["share_flagged"], recall=own["recall"]),
         effect,
-        Message("give_costs"),
+        facts.how_to_choose,
     ]
 
 
@@ -337,7 +347,7 @@ def _floor_missed(facts: Facts, _: dict[str, Any]) -> Sentences:
 def _one_sided_goal(facts: Facts, _: dict[str, Any]) -> Sentences:
     assert facts.decision
     how = {"nobody": "few", "few": "few", "everyone": "all", None: "blind"}[facts.decision.degenerate]
-    return [Message("finding_one_sided_goal", goal=goal_of(facts)), keyed("goal_won", how), Message("give_costs")]
+    return [Message("finding_one_sided_goal", goal=goal_of(facts)), keyed("goal_won", how), facts.how_to_choose]
 
 
 def goal_of(facts: Facts) -> Message:

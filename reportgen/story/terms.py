@@ -63,6 +63,12 @@ def form_of(flat_name: str) -> str:
     return METRICS[parts["base"]].form if parts["base"] in METRICS else "decimal"
 
 
+def is_at_threshold(flat_name: str) -> bool:
+    parts = _FLAT_NAME.fullmatch(flat_name)
+    assert parts
+    return parts["base"] in METRICS and METRICS[parts["base"]].at_threshold is not None
+
+
 def segment_name(value: str) -> Text:
     if value == POOLED:
         return Message("segment_others")

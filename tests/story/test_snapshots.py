@@ -18,7 +18,9 @@ from tests.transcript import DAY, Transcript
 # By part, the cases of the gallery and the rarer states that between them take each of its turns.
 CASES = {
     "page one": [
-        *GALLERY, "a band by capacity", "a band by score", "a band that is not advised",
+        *GALLERY, "ahead by the threshold alone", "everyone beats both", "a floor that costs", "too little room",
+        "two at a ratio", "off at the tested rate", "too few, and futile", "the same top cases",
+        "a band by capacity", "a band by score", "a band that is not advised",
         "a few large cases, dear alarms", "a floor that slips", "a loss at a ratio", "a one-sided goal", "a rare class",
         "a share each month", "a sure offer", "a target beside the projection", "a target for another rule",
         "a target that is undefined", "a tie among candidates and the current", "a weak shop among classes",

@@ -107,6 +107,8 @@ def undefined(first: Estimate, second: Estimate) -> Difference:
 
 def tested(first: Estimate, second: Estimate, variance: float, degrees: float, widening: float = 1.0) -> Difference:
     gap = first.number - second.number
+    # Influences are in single precision, so this little is their noise.
+    variance = 0.0 if variance < (1e-7 * first.number) ** 2 else variance
     if variance > 0 and degrees > 0:
         p_value = two_sided_p(gap / math.sqrt(variance), degrees)
         return Difference(normal(gap, variance, critical_value(degrees) * widening), Estimate(p_value))

@@ -64,8 +64,9 @@ def _for_two_classes(facts: Facts) -> Table:
         notes += [Message("current_is_over_capacity")] if _is_over_capacity(facts, options[-1]) else []
     if not money and 0 < own["flagged"] < own["cases"]:
         options.append(Alternative(Message("option_random"), flagging(own["flagged"] / own["cases"]), None, ()))
+    everyone = Message("option_everyone_over_capacity" if facts.cannot_act_on_all else "option_everyone")
     options += [
-        Alternative(Message("option_everyone"), flagging(1), money.everyone if money else None, ("act-on-all",)),
+        Alternative(everyone, flagging(1), money.everyone if money else None, ("act-on-all",)),
         Alternative(Message("option_nothing"), flagging(0), 0.0, ("do-nothing",)),
     ]
     shown = {"flagged": "flagged", "tp": "reached" if facts.is_offer else "caught", "fp": "false_alarms"}

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from reportgen.evaluation.record import Finding
 from reportgen.settings.capacity import limit_of
-from reportgen.story.comparisons import standing_of_first
+from reportgen.story.comparisons import may_lead_by_threshold, standing_of_first
 from reportgen.story.facts import Facts, size_of
 from reportgen.story.messages import Message, keyed
 from reportgen.story.remarks import Remark
@@ -15,7 +15,7 @@ Stance = Literal["go", "doubt", "stop"]
 ROUNDING = 0.01
 # The cautions that a headline names, the weightiest first. It points to any other.
 _NAMED_CAVEATS = (
-    "decline", "possible-leakage", "floor-missed", "modest", "poor-threshold", "one-sided-goal", "invalid-predictions",
+    "decline", "possible-leakage", "floor-missed", "poor-threshold", "modest", "one-sided-goal", "invalid-predictions",
     "uneven-segments", "weak-segment", "miscalibrated-segment", "weak-class", "few-cases", "gain-concentrated",
 )  # fmt: skip
 
@@ -166,6 +166,8 @@ def _caveat(facts: Facts, cautions: list[Finding]) -> Message | None:
         return Message("caveat_decline", **evidence["decline"]) if "decline" in evidence else None
     if any(finding.accepted is not None and finding.severity == "critical" for finding in cautions):
         return Message("caveat_accepted")
+    if may_lead_by_threshold(facts):
+        return Message("caveat_by_threshold")
     if facts.verdict.modest:
         evidence["modest"] = {}
     code = next((code for code in _NAMED_CAVEATS if code in evidence), None)

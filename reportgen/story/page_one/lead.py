@@ -7,16 +7,17 @@ from reportgen.story.facts import Facts, likely_range, size_of
 from reportgen.story.findings import goal_of, remark_on
 from reportgen.story.messages import Message, Quantity, Sentences, keyed
 from reportgen.story.page_one.headline import ROUNDING, Headline, deciding_finding, rule_of
-from reportgen.story.terms import metric
+from reportgen.story.terms import is_at_threshold, metric
 
 
 def lead_of(facts: Facts, headline: Headline) -> Sentences:
     action, finding = facts.verdict.action, deciding_finding(facts)
     deciding = _beyond_the_headline(finding, facts) if finding else []
     if facts.verdict.rules_out:
-        return [*deciding, *among_candidates(facts)]
+        futile = Message("no_model_could_pay") if facts.no_model_could_pay else None
+        return [*deciding, futile, *among_candidates(facts)]
     if action == "keep":
-        reasons = [*against_current(facts), Message("keep_next_step")]
+        reasons = [*against_current(facts), _everyone_beats_both(facts), Message("keep_next_step")]
     elif facts.does_without_model:
         reasons = [facts.costs, *_without_the_model(facts)]
     elif action == "do-not-use":
@@ -24,6 +25,14 @@ def lead_of(facts: Facts, headline: Headline) -> Sentences:
     else:
         return [*_for_an_advised_model(facts, headline), *deciding, _projection(facts)]
     return [*reasons, *among_candidates(facts), _projection(facts)]
+
+
+def _everyone_beats_both(facts: Facts) -> Message | None:
+    comparison = facts.evaluation.comparison
+    if not (facts.money and comparison and comparison.judged_on == "gain") or facts.cannot_act_on_all:
+        return None
+    better = metric(facts.shown, "gain").number - min(comparison.lead.number, 0)
+    return Message("everyone_beats_both") if facts.money.everyone > max(better, 0) else None
 
 
 def _for_an_advised_model(facts: Facts, headline: Headline) -> Sentences:
@@ -89,17 +98,23 @@ def _why_not(facts: Facts) -> Sentences:
             None if others_pay else Message("no_other_rule_pays"),
         ]
     if code == "flags-everyone":
-        return [Message("everyone_is_flagged"), Message("give_costs")]
+        return [Message("everyone_is_flagged"), facts.how_to_choose]
     if code != "flags-nobody":
-        missed = [gate.value for gate in facts.evaluation.gates if not gate.met]
-        return [
-            Message("targets_follow") if any(value is not None for value in missed) else None,
-            Message("targets_unchecked") if None in missed else None,
-        ]
+        return _about_missed_targets(facts)
     if decision and decision.capacity:
         key = "top_tier_exceeds_capacity" if decision.capacity.tied else "capacity_under_one_row"
         return [Message(key, capacity=decision.capacity.allowed, hits=decision.capacity.spare_hits)]
-    return [Message("never_sure_enough")] if facts.many else [Message("nobody_is_flagged"), Message("give_costs")]
+    return [Message("never_sure_enough")] if facts.many else [Message("nobody_is_flagged"), facts.how_to_choose]
+
+
+def _about_missed_targets(facts: Facts) -> Sentences:
+    missed = [gate for gate in facts.evaluation.gates if not gate.met]
+    measured = [gate.metric for gate in missed if gate.value is not None]
+    depends_on_rule = facts.has_scores and any(map(is_at_threshold, measured))
+    return [
+        Message("targets_follow_of_rule" if depends_on_rule else "targets_follow") if measured else None,
+        Message("targets_unchecked") if len(measured) < len(missed) else None,
+    ]
 
 
 def _classes(facts: Facts) -> Sentences:
@@ -183,7 +198,8 @@ def _money(facts: Facts) -> Sentences:
     said: Sentences = [facts.costs]
     if facts.verdict.action == "use" and not facts.priced:
         low, high = metric(facts.shown, "gain_over_everyone").bounds
-        said.append(Message("beats_both" if low > 0 else "beats_nothing_only" if high < 0 else "beats_nothing"))
+        behind = "beats_nothing_within_capacity" if facts.cannot_act_on_all else "beats_nothing_only"
+        said.append(Message("beats_both" if low > 0 else behind if high < 0 else "beats_nothing"))
     if facts.by_value:
         said.append(Message("expected_value_is"))
     lead = facts.money.lead_over_score

@@ -20,7 +20,8 @@ def periods(facts: Facts) -> Section | None:
     heading, compared = Message("periods_cannot_tell"), None
     if trend:
         form = form_of(trend.measure)
-        heading = Message("periods_steady", period=trend.period)
+        if trend.period == timeline.periods[-1].name:
+            heading = Message("periods_steady", period=trend.period)
         compared = Message(
             "periods_latest",
             period=trend.period,
