@@ -493,7 +493,7 @@ STATES = {
     ),
     "a floor that costs": (model(), {"cost_fp": 20, "cost_fn": 10, "min_recall": 0.9}, "It would miss your floor."),
     "too little room": (model(), {"cost_ratio": 0.05, "capacity": "10%"}, "more capacity would pay"),
-    "two at a ratio": (rivals(1.5, 1), {"score": ["model 1", "model 2"], "cost_ratio": 0.2}, "Gain, in misses avoided"),
+    "two at a ratio": (rivals(1.5, 1), {"score": ["model 1", "model 2"], "cost_ratio": 0.2}, "Gain (miss = 1)"),
     "off at the tested rate": (ODDS_HALVED, {"prevalence": 0.5, "threshold": 0.2}, "not at the real-life one"),
     "too few, and futile": (model(40), OFFER | {"action_cost": 90}, "so no model could help"),
     "the same top cases": (
