@@ -501,6 +501,13 @@ STATES = {
         {"score": "model 1", "baseline_score": "model 2", "capacity": 15},
         "do equally well. Test again",
     ),
+    "everyone gains as much": (
+        model(separation=0.8),
+        {"cost_fp": 1, "cost_fn": 10, "threshold": 0.17},
+        "But acting on everyone gains as much.",
+    ),
+    "a floor on a few cases": (model(600, 0.15, 0.8, seed=4), {"min_precision": 0.8}, "will probably not hold"),
+    "priced months, projected": (STEADY, BY_MONTH | OFFER | {"prevalence": 0.2}, "Only the gain is projected"),
     "shifted scores": (
         stacked("split", train=model(rate=0.1), test=model(rate=0.5, seed=1)),
         {},

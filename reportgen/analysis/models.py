@@ -115,8 +115,8 @@ def _against_rows(
     progress.stage("Evaluating the baseline")
     baseline, threshold_from = _baseline(model, reported.results, predictions, settings)
     judged_on = _criterion([*predictions.candidates, model], predictions, settings)
-    if judged_on == "tp" and not _has_like_workload(reported.results, baseline.results):
-        judged_on = "auc"
+    if judged_on in ("tp", "gain") and not _has_like_workload(reported.results, baseline.results):
+        judged_on = "balanced_accuracy" if model.test.score is None else "auc"
     if judged_on == "accuracy" and not has_same_mix(reported.results, baseline.results):
         judged_on = "balanced_accuracy"
     rivals = [each.figures[judged_on] for each in candidates if judged_on in each.figures]
@@ -136,9 +136,10 @@ def _against_rows(
 
 
 def _has_like_workload(own: TwoClasses | ManyClasses, theirs: TwoClasses | ManyClasses) -> bool:
-    """Hits are no fair test against a baseline that its own threshold takes past the capacity."""
-    assert isinstance(own, TwoClasses) and isinstance(theirs, TwoClasses) and own.decision.capacity
-    return theirs.decision.expected["flagged"].number <= own.decision.capacity.allowed * (1 + 1e-9)
+    """Hits and gain are no fair test against a baseline that its own threshold takes past the capacity."""
+    assert isinstance(own, TwoClasses) and isinstance(theirs, TwoClasses)
+    capacity = own.decision.capacity
+    return capacity is None or theirs.decision.expected["flagged"].number <= capacity.allowed * (1 + 1e-9)
 
 
 def _onto_the_same_cases(theirs: Rows, own: TwoClasses) -> Projection:

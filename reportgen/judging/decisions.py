@@ -10,6 +10,8 @@ from reportgen.judging.facts import Facts
 # A threshold is poor with less than this share of the best informedness, or of the best gain.
 POOR_INFORMEDNESS = 0.5
 POOR_GAIN = 0.8
+# A rule that rests on a few cases has a range so wide that it reaches any floor.
+FAR_BELOW_FLOOR = 0.05
 ONE_SIDED_GOALS = {"recall", "precision", "specificity", "fpr", "npv"}
 # The margin is thin where costs this much higher would wipe out the gain.
 THIN_MARGIN = 0.15
@@ -62,7 +64,8 @@ def floors_and_goals(facts: Facts) -> Iterator[Finding]:
         yield Finding("floor-missed", "critical", {})
     elif decision.floor_met:
         ((name, floor),) = decision.goal.items()
-        if decision.expected[name].bounds[1] < floor:
+        expected = decision.expected[name]
+        if expected.bounds[1] < floor or expected.number < floor - FAR_BELOW_FLOOR:
             yield Finding("floor-missed", "caution", {})
     has_one_side = len(decision.goal) == 1 and bool(ONE_SIDED_GOALS & set(decision.goal))
     if decision.rule == "optimize" and (decision.degenerate or has_one_side):

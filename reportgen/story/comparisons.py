@@ -52,7 +52,10 @@ def may_lead_by_threshold(facts: Facts) -> bool:
     if not (comparison and baseline and isinstance(baseline.results, TwoClasses)) or facts.verdict.action != "switch":
         return False
     in_ranking = metric(comparison.differences, "auc_difference")
-    is_fixed = baseline.results.decision.rule == "given" and comparison.threshold_from != "same-workload"
+    rule = baseline.results.decision.rule
+    is_fixed = rule == "given" and comparison.threshold_from != "same-workload"
+    if comparison.threshold_from == "saved":
+        is_fixed = rule not in ("costs", "capacity", "predicted")
     return is_fixed and comparison.judged_on in ("gain", "tp") and in_ranking.bounds[0] <= 0
 
 

@@ -323,6 +323,7 @@ def _poor_threshold(facts: Facts, evidence: dict[str, Any]) -> Sentences:
         ),
         Message("poor_threshold_effect", share=own["share_flagged"], recall=own["recall"]),
         effect,
+        Message("other_rule_assumes", ratio=evidence["miss_cost"]) if evidence.get("miss_cost") else None,
         facts.how_to_choose,
     ]
 

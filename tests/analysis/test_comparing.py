@@ -176,6 +176,15 @@ def test_a_test_rich_in_a_hard_class_does_not_make_the_current_model_look_worse(
     assert (report.evaluation.comparison.judged_on, report.action) == ("balanced_accuracy", "keep")
 
 
+def test_the_gain_does_not_decide_where_only_one_model_keeps_to_the_capacity():
+    data = model() | {"old": model(seed=1)["score"]}
+    held = reportgen.evaluate(data, score="score", baseline_score="old", baseline_threshold=0.2, capacity=100, **COSTS)
+    reportgen.evaluate(model(seed=1), capacity=100, **COSTS).save("old.json")
+    roomier = reportgen.evaluate(model(), baseline="old.json", capacity=600, **COSTS)
+    alike = reportgen.evaluate(model(), baseline="old.json", capacity=100, **COSTS)
+    assert [each.evaluation.comparison.judged_on for each in (held, roomier, alike)] == ["auc", "auc", "gain"]
+
+
 def test_a_saved_evaluation_is_an_unpaired_baseline_with_its_money_restated():
     old = reportgen.evaluate(model(6000, separation=0.7, seed=4), **COSTS)
     old.save("old.json")

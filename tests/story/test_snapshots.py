@@ -20,6 +20,7 @@ CASES = {
     "page one": [
         *GALLERY, "ahead by the threshold alone", "everyone beats both", "a floor that costs", "too little room",
         "two at a ratio", "off at the tested rate", "too few, and futile", "the same top cases",
+        "everyone gains as much", "a floor on a few cases",
         "a band by capacity", "a band by score", "a band that is not advised",
         "a few large cases, dear alarms", "a floor that slips", "a loss at a ratio", "a one-sided goal", "a rare class",
         "a share each month", "a sure offer", "a target beside the projection", "a target for another rule",
@@ -69,6 +70,7 @@ CASES = {
         "one of many classes", "weights under 1",
     ],
     "threshold": [
+        "everyone gains as much",
         "1 in 10,000, priced", "a one-sided goal", "a rare class", "a ratio of costs", "accuracy is the target",
         "always pays", "answers when sure", "cannot be assured", "classes, guessed", "died", "floor out of reach",
         "money per case", "never right enough", "production", "scorecard", "stops paying", "stops paying, projected",
@@ -94,6 +96,7 @@ CASES = {
         "small months", "target in test only", "targets within a hair",
     ],
     "periods": [
+        "priced months, projected",
         "classes by month", "died", "drawn each month", "excellent", "flags by month", "outcomes to come", "sixty days",
         "small months", "two months, projected",
     ],

@@ -65,7 +65,7 @@ def against_saved(
 ) -> tuple[Model, Comparison]:
     """Without its rows, a baseline keeps its own threshold, and its money counts only if it was priced alike."""
     priced_alike = all(getattr(settings, name) == getattr(saved.settings, name) for name in _PRICING)
-    theirs = _restated(saved.results, own, priced_alike)
+    theirs = _restated(saved.results, own, priced_alike and _has_same_room(saved.results, own))
     first, second = _comparable(own), _comparable(theirs)
     differences = {
         name: _from_intervals(first[name], second[name]) for name in COMPARED if name in first and name in second
@@ -78,6 +78,17 @@ def against_saved(
         judged_on = judged_on if has_same_mix(own, theirs) else "balanced_accuracy"
     name = " ".join(filter(None, [saved.settings.model, saved.settings.model_version])) or saved.models[0].name
     return Model(name, "baseline", theirs), comparison_of(differences, judged_on, False, "saved")
+
+
+def _has_same_room(theirs: TwoClasses | ManyClasses, own: TwoClasses | ManyClasses) -> bool:
+    """Whether both could flag the same share of their cases."""
+
+    def share(results: TwoClasses | ManyClasses) -> float:
+        if not (isinstance(results, TwoClasses) and results.decision.capacity):
+            return 1
+        return results.decision.capacity.allowed / results.decision.expected["cases"].number
+
+    return math.isclose(share(theirs), share(own), rel_tol=0.01)
 
 
 def _comparable(results: TwoClasses | ManyClasses) -> Metrics:

@@ -159,6 +159,13 @@ def _within_capacity(facts: Facts) -> Message:
     return Message("advice_take" if is_exact else "advice_take_about", number=number, order=facts.order)
 
 
+def _everyone_gains_as_much(facts: Facts) -> bool:
+    """And is allowed by the capacity or the floor."""
+    if not (facts.money and facts.decision) or facts.cannot_act_on_all or facts.decision.rule == "min_precision":
+        return False
+    return facts.money.everyone >= facts.shown["gain"].number
+
+
 def _caveat(facts: Facts, cautions: list[Finding]) -> Message | None:
     """A decline reaches any headline; the other doubts only one that would otherwise sound sure."""
     evidence = {finding.code: finding.evidence for finding in reversed(cautions)}
@@ -171,6 +178,8 @@ def _caveat(facts: Facts, cautions: list[Finding]) -> Message | None:
     if facts.verdict.modest:
         evidence["modest"] = {}
     code = next((code for code in _NAMED_CAVEATS if code in evidence), None)
+    if code is None and _everyone_gains_as_much(facts):
+        return Message("caveat_everyone")
     if code is None:
         return Message("caveat_other", number=len(evidence)) if evidence else None
     if isinstance(classes := evidence[code].get("classes"), list):

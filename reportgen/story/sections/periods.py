@@ -39,7 +39,9 @@ def periods(facts: Facts) -> Section | None:
             paragraph(
                 compared,
                 Message("periods_immature", period=timeline.immature[0]) if timeline.immature else None,
-                Message("periods_are_tested") if facts.projected else None,
+                Message("periods_gain_is_projected" if facts.priced else "periods_are_tested")
+                if facts.projected
+                else None,
             ),
             charts(facts.evaluation, *_CHARTS),
             _table(facts, timeline),

@@ -138,10 +138,17 @@ def _if_costs_are_off(facts: Facts, money: Money) -> list[Block | None]:
     elif facts.priced and over_everyone.value is not None:
         size = size_of(over_everyone)
         key = "loses_to_everyone" if over_everyone.number < 0 else "gains_over_everyone"
-        said.append(Message(key, size=size, likely=likely_range(size, "money")))
+        low, high = over_everyone.bounds
+        if low < 0 < high:
+            # A range around "800 less" that runs through zero would be read with the wrong sign.
+            worse, better = (Quantity(Estimate(end, low, high), "money") for end in (-low, high))
+            said += [Message(key, size=size, likely=""), Message("either_way_money", worse=worse, better=better)]
+        else:
+            said.append(Message(key, size=size, likely=likely_range(size, "money")))
     varied = keyed("varied", money.kind)
     if pays := _between(money.pays_between, facts.priced):
-        said.append(Message("pays_while", varied=varied, between=pays))
+        pays_now = gain.number > max(money.everyone, 0)
+        said.append(Message("pays_while" if pays_now else "would_pay_if", varied=varied, between=pays))
     if holds := _between(money.holds_between, facts.priced):
         said.append(Message("holds_while", varied=varied, between=holds))
     if money.largest_share is not None and money.largest_cases:
