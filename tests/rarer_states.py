@@ -506,6 +506,16 @@ STATES = {
         {"cost_fp": 1, "cost_fn": 10, "threshold": 0.17},
         "But acting on everyone gains as much.",
     ),
+    "a loss that may be chance": (
+        model(2000, 0.02, 1.2),
+        {"cost_fp": 5, "cost_fn": 20, "threshold": 0.1},
+        "did not pay in",
+    ),
+    "a little too sure": (
+        many_classes(3, 3000, separation=1.4),
+        {"min_accuracy": 0.9},
+        "confidence is only a rough guide",
+    ),
     "a floor on a few cases": (model(600, 0.15, 0.8, seed=4), {"min_precision": 0.8}, "will probably not hold"),
     "priced months, projected": (STEADY, BY_MONTH | OFFER | {"prevalence": 0.2}, "Only the gain is projected"),
     "shifted scores": (

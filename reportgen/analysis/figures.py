@@ -54,17 +54,27 @@ def _measured(
     if payoff is None or not payoff.per_case:
         return metrics
     for name in MONEY:
-        if name in metrics and (value := metrics[name].value) is not None:
-            metrics[name] = Estimate(value)
-            if name in ranged:
-                reaches = ranking.once(
-                    (name, selection.flags, projection), partial(_reaches, name, ranking, selection, projection)
-                )
-                low, high = np.clip(
-                    value + np.array(reaches) * tally.allowance**0.5, *_LIMITS.get(name, (-np.inf, np.inf))
-                )
-                metrics[name] = Estimate(value, plain(low), plain(high))
+        if name not in metrics or (value := metrics[name].value) is None:
+            continue
+        at_mean_prices, metrics[name] = metrics[name], Estimate(value)
+        if name in ranged:
+            reaches = ranking.once(
+                (name, selection.flags, projection), partial(_reaches, name, ranking, selection, projection)
+            )
+            low, high = np.clip(value + np.array(reaches) * tally.allowance**0.5, *_limits(name, metrics, payoff))
+            # Resampling knows nothing of a kind of case that the test happens to lack, such as a hit.
+            least, most = at_mean_prices.bounds
+            metrics[name] = Estimate(value, plain(np.minimum(low, least)), plain(np.maximum(high, most)))
     return metrics
+
+
+def _limits(name: str, metrics: Metrics, payoff: Payoff) -> tuple[float, float]:
+    """No flag loses more than a false alarm costs, and no case left alone saves more."""
+    if name in _LIMITS or np.ndim(payoff.false_alarm):
+        return _LIMITS.get(name, (-np.inf, np.inf))
+    fewest, most = metrics["share_flagged"].bounds
+    on_everyone = float(payoff.false_alarm) * metrics["cases"].number
+    return (-most * on_everyone, np.inf) if name == "gain" else (-np.inf, (1 - fewest) * on_everyone)
 
 
 def _reaches(name: str, ranking: Ranking, selection: Selection, projection: Projection) -> tuple[float, float]:

@@ -13,6 +13,8 @@ RESAMPLES = 2000
 # Only the terms of a sum with this share of its variance are resampled, which bounds their number. The rest of it is
 # as good as normal.
 RESAMPLED_FROM = 1 / 500
+# No sum is more skewed than a single event, whose exact Poisson interval reaches this many standard errors above it.
+FURTHEST_REACH = 4.572
 
 
 def wilson(p: Numbers, n: Numbers, z: float = Z) -> tuple[Numbers, Numbers]:
@@ -96,4 +98,5 @@ def bootstrap_t(terms: Floats, times: Floats | None, degrees: float) -> tuple[fl
     counts = generator.poisson(expected, size=(RESAMPLES, len(large)))
     errors = (counts - expected) @ large + math.sqrt(rest) * generator.normal(size=RESAMPLES)
     low, high = from_draws(0.0, ratio(errors, np.sqrt(counts @ large**2 + rest))).bounds
-    return max(high, critical) * error, max(-low, critical) * error
+    below, above = np.clip([high, -low], critical, FURTHEST_REACH * critical / Z) * error
+    return float(below), float(above)

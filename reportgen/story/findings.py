@@ -187,7 +187,8 @@ def _weak_class(facts: Facts, evidence: dict[str, Any]) -> Sentences:
 @tells("miscalibrated")
 def _miscalibrated(facts: Facts, _: dict[str, Any]) -> Sentences:
     if facts.many:
-        return [Message("finding_confidence_off"), *clearest_gap(facts), Message("finding_confidence_off_detail")]
+        title = "finding_confidence_rough" if facts.verdict.calibration == "rough" else "finding_confidence_off"
+        return [Message(title), *clearest_gap(facts), Message("finding_confidence_off_detail")]
     title = "finding_scores_rough" if facts.verdict.calibration == "rough" else "finding_scores_off"
     step = "finding_scores_off_by_value" if facts.by_value else "finding_scores_off_detail"
     cannot_rank = facts.finding("no-better-than-chance") or facts.finding("worse-than-chance")

@@ -60,6 +60,26 @@ def test_the_interval_on_the_gain_is_a_bootstrap_ts():
     assert found["gain"] - found["gain_low"] == approx(max(high, 1.96 / 1500**0.5) * gains.std() * 1500, rel=0.1)
 
 
+def five_flags(hits):
+    """Five flags among 2,000 cases. There are 20 positives, worth 200 each but for the first."""
+    actual = np.isin(np.arange(2000), [*range(hits), *range(5, 25 - hits)])
+    amount = np.where(np.arange(2000) == 0, 9000, 200)
+    data = {"actual": actual, "score": np.linspace(0.9, 0.1, 2000), "amount": amount}
+    return reportgen.evaluate(data, threshold=data["score"][4], cost_fp=5, cost_fn="amount").metrics
+
+
+def test_five_flags_without_a_hit_may_still_pay():
+    found = five_flags(hits=0)
+    # Jeffreys' limit for no event is 2.51 of them.
+    assert (found["gain"], found["gain_high"]) == (-25, approx(2.51 * 200 - 25, rel=0.1))
+
+
+def test_one_large_hit_gives_a_range_that_is_possible():
+    found = five_flags(hits=1)
+    # Wilson's limit for 5 flags of 2,000 is 11.7; the exact Poisson limit for one event is 5.57.
+    assert (found["gain_low"], found["gain_high"]) == (approx(-5 * 11.7, abs=0.5), approx(5.57 * 9000, rel=0.01))
+
+
 def test_weights_and_prevalence_scale_each_cases_own_amount():
     found = reportgen.evaluate(
         DATA, weight="fee", threshold=0.3, cost_fp=12, cost_fn="amount", prevalence=0.05, population=1000

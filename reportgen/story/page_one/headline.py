@@ -75,6 +75,8 @@ def _refusal(facts: Facts) -> Message:
         if facts.settings.assurance:
             return Message("headline_floor_unsure", floor=floor, level=facts.settings.assurance)
         return Message("headline_accuracy_floor" if facts.many else "headline_floor", floor=floor)
+    if code == "loses-money" and facts.shown["gain"].bounds[1] > 0:
+        return Message("headline_did_not_pay")
     if facts.many and code == "flags-nobody":
         return Message("headline_answers_nothing")
     return keyed("headline", code)
