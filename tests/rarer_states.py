@@ -504,7 +504,7 @@ STATES = {
     "everyone gains as much": (
         model(separation=0.8),
         {"cost_fp": 1, "cost_fn": 10, "threshold": 0.17},
-        "But acting on everyone gains as much.",
+        "But acting on everyone gains at least as much.",
     ),
     "a loss that may be chance": (
         model(2000, 0.02, 1.2),
