@@ -71,8 +71,8 @@ def _write(stream: TextIO, lines: Sequence[str]) -> None:
 def typesetter() -> Iterator[Callable[..., bytes]]:
     """`typeset` in a second process, which loads WeasyPrint while this one reads and evaluates.
 
-    Loading takes 0.4 s, which a free second core hides. Enter this before any thread starts: a process with threads
-    cannot safely fork.
+    With a free second core, that saves 0.3 s of waiting on a small file and 0.6 s on 10 million rows. Enter this
+    before any thread starts: a process with threads cannot safely fork.
     """
     import multiprocessing
 
