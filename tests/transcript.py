@@ -1,5 +1,6 @@
 """A report's story as lines of text: every sentence, cell and mark, and the outline of each chart. No layout."""
 
+import math
 from datetime import UTC, datetime
 from functools import singledispatchmethod
 
@@ -30,7 +31,7 @@ def outline(values):
     """The ends, the middle and the sum, which between them show a wrong series."""
     known = [value for value in values if value is not None and value == value]
     ends = [values[0], values[len(values) // 2], values[-1]] if len(values) > 2 else values
-    return " ".join(map(rounded, ends)) + (f" (sum {rounded(sum(known))})" if len(values) > 3 else "")
+    return " ".join(map(rounded, ends)) + (f" (sum {rounded(math.fsum(known))})" if len(values) > 3 else "")
 
 
 class Transcript:
