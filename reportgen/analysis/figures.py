@@ -70,8 +70,10 @@ def _measured(
 
 def _limits(name: str, metrics: Metrics, payoff: Payoff) -> tuple[float, float]:
     """No flag loses more than a false alarm costs, and no case left alone saves more."""
-    if name in _LIMITS or np.ndim(payoff.false_alarm):
-        return _LIMITS.get(name, (-np.inf, np.inf))
+    if name in _LIMITS:
+        return _LIMITS[name]
+    if np.ndim(payoff.false_alarm):
+        return -np.inf, np.inf
     fewest, most = metrics["share_flagged"].bounds
     on_everyone = float(payoff.false_alarm) * metrics["cases"].number
     return (-most * on_everyone, np.inf) if name == "gain" else (-np.inf, (1 - fewest) * on_everyone)

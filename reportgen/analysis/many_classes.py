@@ -79,6 +79,14 @@ class ManyClassAnalysis:
             largest=self.names[int(np.argmax(observed))],
         )
 
+    def as_baseline(self) -> ManyClasses:
+        """With each class's size and recall, which a comparison between two tests needs."""
+        classes = {
+            name: Sample({metric: sample.metrics[metric] for metric in ("positives", "recall")})
+            for name, sample in self._measured[1].items()
+        }
+        return replace(self.summary(), classes=classes)
+
     def in_full(self) -> ManyClasses:
         matrix, (metrics, classes) = self._matrix, self._measured
         answering, answered = answering_of(matrix.rows, self.model.validation, self.settings)

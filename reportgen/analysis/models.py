@@ -4,8 +4,9 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from reportgen.analysis.checks import check_fit
-from reportgen.analysis.comparing.baseline import against_saved, check_saved, comparison_of, has_same_mix
+from reportgen.analysis.comparing.baseline import against_saved, check_saved, comparison_of
 from reportgen.analysis.comparing.differences import Difference, Figure, SharedRows
+from reportgen.analysis.comparing.fairness import fair_criterion
 from reportgen.analysis.comparing.league import league_of, widening_for_winner
 from reportgen.analysis.curves import CURVE_POINTS, FEW_CURVE_POINTS
 from reportgen.analysis.many_classes import ManyClassAnalysis
@@ -40,10 +41,8 @@ def analyse(predictions: Predictions, settings: Settings, saved_baseline: Evalua
     if saved_baseline:
         check_saved(saved_baseline, predictions.reading, settings)
     candidates = {model.name: model for model in predictions.candidates}
-    judged_on, shared = (
-        _criterion(predictions.candidates, predictions, settings),
-        SharedRows(predictions.candidates[0].test),
-    )
+    judged_on = _criterion(predictions.candidates, predictions, settings)
+    shared = SharedRows(predictions.candidates[0].test)
     league, others, name = None, {}, predictions.candidates[0].name
     if len(candidates) > 1:
         others = _each_in_brief(predictions, settings, judged_on)
@@ -84,15 +83,12 @@ def _analysis(
     return TwoClassAnalysis(model, settings, by_score_of(model, settings, projection, by_row=compared, alone=alone))
 
 
-def _summary(analysis: TwoClassAnalysis | ManyClassAnalysis, curve_points: int) -> TwoClasses | ManyClasses:
-    return analysis.summary(curve_points) if isinstance(analysis, TwoClassAnalysis) else analysis.summary()
-
-
 def _each_in_brief(predictions: Predictions, settings: Settings, judged_on: Criterion) -> dict[str, Measured]:
     def in_brief(model: ModelRows) -> Measured:
         progress.stage(f"Evaluating {model.name}")
         analysis = _analysis(model, predictions, settings, compared=judged_on == "auc")
-        return Measured(_summary(analysis, FEW_CURVE_POINTS), analysis.figures([judged_on]))
+        summary = analysis.summary(FEW_CURVE_POINTS) if isinstance(analysis, TwoClassAnalysis) else analysis.summary()
+        return Measured(summary, analysis.figures([judged_on]))
 
     models = predictions.candidates
     measured = in_parallel(in_brief, models, len(models[0].test.outcome))
@@ -114,11 +110,8 @@ def _against_rows(
     assert model
     progress.stage("Evaluating the baseline")
     baseline, threshold_from = _baseline(model, reported.results, predictions, settings)
-    judged_on = _criterion([*predictions.candidates, model], predictions, settings)
-    if judged_on in ("tp", "gain") and not _has_like_workload(reported.results, baseline.results):
-        judged_on = "balanced_accuracy" if model.test.score is None else "auc"
-    if judged_on == "accuracy" and not has_same_mix(reported.results, baseline.results):
-        judged_on = "balanced_accuracy"
+    wanted = _criterion([*predictions.candidates, model], predictions, settings)
+    judged_on = fair_criterion(wanted, reported.results, baseline.results)
     rivals = [each.figures[judged_on] for each in candidates if judged_on in each.figures]
     widening = widening_for_winner(shared, rivals, baseline.figures[judged_on] if predictions.paired else None)
     their_rows = shared if predictions.paired else SharedRows(model.test)
@@ -131,15 +124,10 @@ def _against_rows(
 
     names = [name for name in reported.figures if name in baseline.figures]
     differences = dict(zip(names, in_parallel(difference, names, len(model.test.outcome)), strict=True))
-    comparison = comparison_of(differences, judged_on, predictions.paired, threshold_from)
+    comparison = comparison_of(
+        reported.results, baseline.results, differences, judged_on, predictions.paired, threshold_from
+    )
     return Model(model.name, "baseline", baseline.results), comparison
-
-
-def _has_like_workload(own: TwoClasses | ManyClasses, theirs: TwoClasses | ManyClasses) -> bool:
-    """Hits and gain are no fair test against a baseline that its own threshold takes past the capacity."""
-    assert isinstance(own, TwoClasses) and isinstance(theirs, TwoClasses)
-    capacity = own.decision.capacity
-    return capacity is None or theirs.decision.expected["flagged"].number <= capacity.allowed * (1 + 1e-9)
 
 
 def _onto_the_same_cases(theirs: Rows, own: TwoClasses) -> Projection:
@@ -156,11 +144,13 @@ def _baseline(
     onto = None if predictions.paired or isinstance(own, ManyClasses) else _onto_the_same_cases(model.test, own)
     analysis = _analysis(model, predictions, settings, compared=True, onto=onto)
     threshold_from: ThresholdFrom = "same-rule"
-    if isinstance(analysis, TwoClassAnalysis) and isinstance(own, TwoClasses) and analysis.has_scores:
+    if isinstance(analysis, ManyClassAnalysis):
+        return Measured(analysis.as_baseline(), analysis.figures(COMPARED)), threshold_from
+    if isinstance(own, TwoClasses) and analysis.has_scores:
         same_scale = own.scores == "probabilities" and analysis.probabilities
         is_fixed = own.decision.rule in ("default", "given", "predicted")
         if settings.baseline_threshold is not None:
             analysis, threshold_from = analysis.at_threshold(settings.baseline_threshold), "given"
         elif not analysis.ranking.sweep.has_both_classes or (is_fixed and not same_scale):
             analysis, threshold_from = analysis.at_share(own.decision.expected["share_flagged"].number), "same-workload"
-    return Measured(_summary(analysis, CURVE_POINTS), analysis.figures(COMPARED)), threshold_from
+    return Measured(analysis.summary(CURVE_POINTS), analysis.figures(COMPARED)), threshold_from

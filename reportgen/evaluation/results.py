@@ -131,3 +131,5 @@ class Comparison(Record, frozen=True):
     paired: bool
     differences: Metrics
     threshold_from: ThresholdFrom = "same-rule"
+    # Where they are not, the range of the difference in balanced accuracy allows for it.
+    same_classes: bool = True

@@ -53,9 +53,10 @@ def may_lead_by_threshold(facts: Facts) -> bool:
         return False
     in_ranking = metric(comparison.differences, "auc_difference")
     rule = baseline.results.decision.rule
-    is_fixed = rule == "given" and comparison.threshold_from != "same-workload"
     if comparison.threshold_from == "saved":
         is_fixed = rule not in ("costs", "capacity", "predicted")
+    else:
+        is_fixed = rule == "given" and comparison.threshold_from != "same-workload"
     return is_fixed and comparison.judged_on in ("gain", "tp") and in_ranking.bounds[0] <= 0
 
 

@@ -366,7 +366,7 @@ def _gain_uncertain(facts: Facts, _: dict[str, Any]) -> Sentences:
     assert facts.decision
     gain = facts.decision.expected["gain"]
     span = Message("gain_range", gain=gain) if facts.priced and gain.low is not None else Message("gain_may_be_loss")
-    return [Message("finding_gain_uncertain"), span, Message("run_a_trial")]
+    return [Message("finding_gain_uncertain"), span, _trial_advice(facts)]
 
 
 @tells("gain-concentrated")
@@ -387,4 +387,9 @@ def _thin_margin(facts: Facts, evidence: dict[str, Any]) -> Sentences:
         margin = keyed("margin", facts.money.kind, limit=limit)
     else:
         margin = Message("margin_everyone")
-    return [Message("finding_thin_margin"), margin, Message("run_a_trial")]
+    return [Message("finding_thin_margin"), margin, _trial_advice(facts)]
+
+
+def _trial_advice(facts: Facts) -> Message:
+    headline_advises_one = facts.verdict.action == "trial"
+    return Message("keep_a_control_group" if headline_advises_one else "run_a_trial")

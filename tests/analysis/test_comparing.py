@@ -176,6 +176,44 @@ def test_a_test_rich_in_a_hard_class_does_not_make_the_current_model_look_worse(
     assert (report.evaluation.comparison.judged_on, report.action) == ("balanced_accuracy", "keep")
 
 
+def routed(**classes):
+    """Each class with its cases and how many of them are right. The rest are taken for the first other class."""
+    actual, predicted = [], []
+    for name, (cases, right) in classes.items():
+        actual += [name] * cases
+        predicted += [name] * right + [next(other for other in classes if other != name)] * (cases - right)
+    return {"actual": actual, "predicted": predicted}
+
+
+def against(baseline, data, saved):
+    if saved:
+        reportgen.evaluate(baseline).save(baseline := "old.json")
+    return reportgen.evaluate(data, baseline=baseline)
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_another_mix_among_the_smaller_classes_does_not_decide(saved):
+    old = routed(large=(1000, 800), easy=(200, 180), hard=(800, 400))
+    report = against(old, routed(large=(1000, 800), easy=(800, 720), hard=(200, 100)), saved)
+    assert report.metrics["accuracy_difference"] == approx(0.12)
+    assert (report.evaluation.comparison.judged_on, report.action) == ("balanced_accuracy", "keep")
+    twice_the_size = against(old, routed(large=(2000, 1800), easy=(400, 360), hard=(1600, 800)), saved)
+    assert (twice_the_size.evaluation.comparison.judged_on, twice_the_size.action) == ("accuracy", "switch")
+
+
+def test_a_hard_class_that_only_one_test_holds_does_not_decide():
+    shared = dict.fromkeys("abc", (1000, 800))
+    with_it, without = routed(**shared, hard=(1000, 400)), routed(**shared)
+    for old, new, saved, lead in [(with_it, without, True, 0.1), (without, with_it, False, -0.1)]:
+        report = against(old, new, saved)
+        assert report.metrics["balanced_accuracy_difference"] == approx(lead)
+        assert report.evaluation.verdict.against_baseline == "too-close"
+        assert b"Not every class occurs in both tests" in report.content(".html")
+    better = against(with_it, routed(**dict.fromkeys("abc", (1000, 900))), saved=True)
+    # By hand: 0.1 less 1.96 times the root of (0.9 × 0.1 + 0.8 × 0.2) / 3,000.
+    assert (better.action, better.evaluation.comparison.lead.low) == ("switch", approx(0.082, abs=0.001))
+
+
 def test_the_gain_does_not_decide_where_only_one_model_keeps_to_the_capacity():
     data = model() | {"old": model(seed=1)["score"]}
     held = reportgen.evaluate(data, score="score", baseline_score="old", baseline_threshold=0.2, capacity=100, **COSTS)

@@ -1,11 +1,18 @@
 """The reported model against the one in use."""
 
-import math
 from collections.abc import Mapping
 
 from msgspec.structs import replace
 
 from reportgen.analysis.comparing.differences import Difference
+from reportgen.analysis.comparing.fairness import (
+    allowing_for_unshared_classes,
+    fair_criterion,
+    free_of_the_rule,
+    has_same_classes,
+    has_same_mix,
+    has_same_room,
+)
 from reportgen.errors import InputError, listed
 from reportgen.evaluation.decisions import Decision
 from reportgen.evaluation.parts import Sample
@@ -22,21 +29,20 @@ _MONEY = ("gain", "gain_over_everyone", "cost")
 
 
 def comparison_of(
-    differences: Mapping[str, Difference], judged_on: Criterion, paired: bool, threshold_from: ThresholdFrom
+    own: TwoClasses | ManyClasses,
+    theirs: TwoClasses | ManyClasses,
+    differences: Mapping[str, Difference],
+    judged_on: Criterion,
+    paired: bool,
+    threshold_from: ThresholdFrom,
 ) -> Comparison:
-    metrics = {f"{name}_difference": differences[name].estimate for name in COMPARED if name in differences}
+    leads = {name: differences[name].estimate for name in COMPARED if name in differences}
+    if not (same_classes := has_same_classes(own, theirs)):
+        leads["balanced_accuracy"] = allowing_for_unshared_classes(leads["balanced_accuracy"], own, theirs)
+    metrics = {f"{name}_difference": lead for name, lead in leads.items()}
     if "auc" in differences:
         metrics["auc_difference_p"] = differences["auc"].p_value
-    return Comparison(judged_on, differences[judged_on].estimate, paired, metrics, threshold_from)
-
-
-def has_same_mix(own: TwoClasses | ManyClasses, theirs: TwoClasses | ManyClasses) -> bool:
-    """Of classes. Accuracy and money depend on it, whatever the model."""
-    if isinstance(own, TwoClasses) and isinstance(theirs, TwoClasses):
-        return math.isclose(own.decision.expected["prevalence"].number, theirs.decision.expected["prevalence"].number)
-    assert isinstance(own, ManyClasses) and isinstance(theirs, ManyClasses)
-    shares = (each.guessing["largest_class"] or 0 for each in (own, theirs))
-    return own.largest == theirs.largest and math.isclose(*shares)
+    return Comparison(judged_on, leads[judged_on], paired, metrics, threshold_from, same_classes)
 
 
 def check_saved(saved: Evaluation, reading: Reading, settings: Settings) -> None:
@@ -65,30 +71,18 @@ def against_saved(
 ) -> tuple[Model, Comparison]:
     """Without its rows, a baseline keeps its own threshold, and its money counts only if it was priced alike."""
     priced_alike = all(getattr(settings, name) == getattr(saved.settings, name) for name in _PRICING)
-    theirs = _restated(saved.results, own, priced_alike and _has_same_room(saved.results, own))
+    theirs = _restated(saved.results, own, priced_alike and has_same_room(own, saved.results))
     first, second = _comparable(own), _comparable(theirs)
     differences = {
         name: _from_intervals(first[name], second[name]) for name in COMPARED if name in first and name in second
     }
-    if judged_on == "tp" or judged_on not in differences or differences[judged_on].estimate.value is None:
-        has_scores = differences["auc"].estimate.reason != "no-scores"
-        judged_on = "auc" if has_scores else "balanced_accuracy"
     if isinstance(own, ManyClasses):
         differences.pop("auc", None)
-        judged_on = judged_on if has_same_mix(own, theirs) else "balanced_accuracy"
+        judged_on = fair_criterion(judged_on, own, theirs)
+    elif judged_on not in differences or differences[judged_on].estimate.value is None:
+        judged_on = free_of_the_rule(own, theirs)
     name = " ".join(filter(None, [saved.settings.model, saved.settings.model_version])) or saved.models[0].name
-    return Model(name, "baseline", theirs), comparison_of(differences, judged_on, False, "saved")
-
-
-def _has_same_room(theirs: TwoClasses | ManyClasses, own: TwoClasses | ManyClasses) -> bool:
-    """Whether both could flag the same share of their cases."""
-
-    def share(results: TwoClasses | ManyClasses) -> float:
-        if not (isinstance(results, TwoClasses) and results.decision.capacity):
-            return 1
-        return results.decision.capacity.allowed / results.decision.expected["cases"].number
-
-    return math.isclose(share(theirs), share(own), rel_tol=0.01)
+    return Model(name, "baseline", theirs), comparison_of(own, theirs, differences, judged_on, False, "saved")
 
 
 def _comparable(results: TwoClasses | ManyClasses) -> Metrics:
