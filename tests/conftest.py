@@ -1,3 +1,4 @@
+import gc
 import json
 import shutil
 from pathlib import Path
@@ -19,6 +20,11 @@ class Result(NamedTuple):
     @property
     def metrics(self):
         return json.loads(self.out)
+
+
+def pytest_collection_finish():
+    # Or each full collection of garbage would walk through all the libraries that the tests import.
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
@@ -80,7 +86,9 @@ def samples():
 def browser():
     from playwright.sync_api import sync_playwright
 
-    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    # The headless shell is the same engine, and opens a page in a third of the time.
+    names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
+    program = next(filter(None, map(shutil.which, names)), None)
     if program is None:
         pytest.skip("needs Chromium on PATH")
     with sync_playwright() as playwright:

@@ -51,8 +51,9 @@ def part_of(path):
 
 @pytest.mark.parametrize("part", LEVEL)
 def test_imports_point_one_way(part):
-    for module, path in MODULES.items():
-        for library, _, rest in (name.partition(".") for name in imports(path) if part_of(path) == part):
+    own = {module: path for module, path in MODULES.items() if part_of(path) == part}
+    for module, path in own.items():
+        for library, _, rest in (name.partition(".") for name in imports(path)):
             assert part in CONFINED.get(library, {part}), (module, library)
             if library == "reportgen" and (other := rest.partition(".")[0]) not in (part, ""):
                 assert LEVEL[other] < LEVEL[part], (module, rest)

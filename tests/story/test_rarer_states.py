@@ -14,12 +14,8 @@ def told(name, language="en"):
 
 
 @pytest.mark.parametrize("name", STATES)
-def test_it_is_said(name):
+def test_it_is_said_and_can_be_said_in_another_language(name):
     text = told(name)
     assert STATES[name][2] in text
     assert not SLIPS.search(text)
-
-
-@pytest.mark.parametrize("name", STATES)
-def test_it_can_be_said_in_another_language(name):
     assert not SLIPS.search(told(name, LANGUAGES[list(STATES).index(name) % len(LANGUAGES)]))
