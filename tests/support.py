@@ -2,20 +2,21 @@
 
 import hashlib
 import html
-import io
 import json
 import re
 import sys
 from pathlib import Path
 
 import numpy as np
-import pypdf
+import pypdfium2
 import pytest
 
 from reportgen import MachineError
 
 COMMAND = [sys.executable, "-m", "reportgen"]
 ROOT = Path(__file__).parent.parent
+# A short run has no use for Java's optimising compiler.
+QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 RELEASED = ROOT / "tests/saved/format-1"
 
 # By hand: 12 of the 15 pairs are in order, and 0.5 flags two of three positives and one negative.
@@ -56,7 +57,8 @@ def pdf_of(report):
 
 
 def pdf_pages(content):
-    return [" ".join(page.extract_text().split()) for page in pypdf.PdfReader(io.BytesIO(content)).pages]
+    with pypdfium2.PdfDocument(content) as document:
+        return [" ".join(page.get_textpage().get_text_range().split()) for page in document]
 
 
 def reseal(folder, edit):

@@ -12,7 +12,7 @@ import reportgen
 from reportgen import InputError
 from reportgen.reading.formats import engines
 from tests.gallery import changed, many_classes, model, noise, stacked
-from tests.support import ANSWER, ROWS, answer_in
+from tests.support import ANSWER, QUICK_JAVA, ROWS, answer_in
 
 ACTUAL, SCORE = (list(column) for column in zip(*ROWS, strict=True))
 COLUMNS = {"actual": ACTUAL, "score": SCORE}
@@ -115,8 +115,7 @@ def spark():
     from pyspark.sql import SparkSession
 
     builder = SparkSession.builder.master("local[1]").config("spark.ui.enabled", "false")
-    # A short run has no use for Java's optimising compiler.
-    builder = builder.config("spark.driver.extraJavaOptions", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+    builder = builder.config("spark.driver.extraJavaOptions", QUICK_JAVA)
     session = builder.config("spark.driver.host", "127.0.0.1").config("spark.sql.shuffle.partitions", "1").getOrCreate()
     yield session
     session.stop()

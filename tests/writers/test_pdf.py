@@ -22,7 +22,7 @@ import reportgen
 from reportgen import MachineError
 from reportgen.writers.pdf import typeset
 from tests.gallery import model, report_of
-from tests.support import COMMAND, ROOT, pdf_of, pdf_pages
+from tests.support import COMMAND, QUICK_JAVA, ROOT, pdf_of, pdf_pages
 
 
 def page(body):
@@ -113,9 +113,10 @@ def test_the_same_bytes_under_source_date_epoch_and_nothing_left_behind(samples,
     assert list((tmp_path / "scratch").iterdir()) == []
 
 
-def test_pdfs_pass_verapdf():
+def test_pdfs_pass_verapdf(monkeypatch):
     if not shutil.which("verapdf"):
         pytest.skip("needs veraPDF on PATH")
+    monkeypatch.setenv("JAVA_OPTS", QUICK_JAVA)
     Image.new("RGBA", (120, 40), (200, 0, 0, 128)).save("logo.png")
     scores = {"نموذج": model()["score"], "解約": model(separation=1, seed=1)["score"]}
     data = {"actual": model()["actual"], **scores}
