@@ -42,7 +42,7 @@ def main():
             # The memory run also warms the caches. The timed runs take turns, so that drift hits all alike.
             memory = {name: peak_megabytes(command) for name, command in commands.items()}
             rounds = [
-                {name: seconds(command) for name, command in commands.items()} for _ in range(5 if rows < 5e6 else 1)
+                {name: seconds(command) for name, command in commands.items()} for _ in range(5 if rows < 5e6 else 3)
             ]
             times = {name: statistics.median(each[name] for each in rounds) for name in commands}
             for name, time in times.items():

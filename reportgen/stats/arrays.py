@@ -18,7 +18,7 @@ SEED = 20_240_101
 # Values this close are equal but for floating-point noise.
 NOISE = 1e-12
 # Formulas run on this many entries at a time, so that their temporary arrays stay in the cache.
-BLOCK = 1 << 16
+BLOCK = 1 << 17
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -69,7 +69,7 @@ def spans(length: int) -> list[tuple[int, int]]:
 
 def in_parallel(function: Callable[[Item], Result], items: Iterable[Item], rows: int) -> list[Result]:
     """On two threads, where there are enough rows for numpy to spend its time outside the interpreter."""
-    if rows <= 4 * BLOCK:
+    if rows <= 2 * BLOCK:
         return [function(item) for item in items]
     with ThreadPoolExecutor(2) as pool:
         return list(pool.map(function, items))

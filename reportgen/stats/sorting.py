@@ -37,32 +37,32 @@ def count_rows_in_place(scores: Floats, positive: Booleans) -> Sweep:
     return sweep
 
 
-def _sorted_with_hits(scores: Floats, positive: Booleans) -> tuple[Floats, NDArray[np.uint32]]:
+def _sorted_with_hits(scores: Floats, positive: Booleans) -> tuple[Floats, NDArray[np.int32]]:
     """Negates and sorts the scores. Also gives, after a leading zero, the positives that score at least as much."""
     ranked = np.negative(scores, out=scores)
     positives = ranked.compress(positive)
     in_parallel(np.ndarray.sort, [ranked, positives], len(ranked))
-    tp = np.zeros(len(ranked) + 1, dtype=np.uint32)
+    tp = np.zeros(len(ranked) + 1, dtype=np.int32)
 
     def count_hits(span: tuple[int, int]) -> None:
         run = ranked[slice(*span)]
         first, last = np.searchsorted(positives, run[0]), np.searchsorted(positives, run[-1], "right")
         hits = np.bincount(np.searchsorted(run, positives[first:last]), minlength=len(run))
         hits[0] += first
-        np.cumsum(hits, out=tp[span[0] + 1 : span[1] + 1], dtype=np.uint32)
+        np.cumsum(hits, out=tp[span[0] + 1 : span[1] + 1], dtype=np.int32)
 
     in_parallel(count_hits, spans(len(ranked)), len(ranked))
     return ranked, tp
 
 
-def _without_ties(ranked: Floats, tp: NDArray[np.uint32]) -> Sweep:
+def _without_ties(ranked: Floats, tp: NDArray[np.int32]) -> Sweep:
     """Keeps the last row of each score, moving it forward within the same arrays."""
-    fp, kept = np.zeros(len(tp), dtype=np.uint32), 0
+    fp, kept = np.zeros(len(tp), dtype=np.int32), 0
     for start, end in spans(len(ranked)):
         following = ranked[start + 1 : end + 1]
         is_last = np.append(ranked[start : start + len(following)] != following, end == len(ranked))[: end - start]
         rows: Any = slice(None) if is_last.all() else np.flatnonzero(is_last)
-        flagged, hits = np.arange(start + 1, end + 1, dtype=np.uint32)[rows], tp[start + 1 : end + 1][rows]
+        flagged, hits = np.arange(start + 1, end + 1, dtype=np.int32)[rows], tp[start + 1 : end + 1][rows]
         place = slice(kept + 1, kept + 1 + len(hits))
         fp[place] = flagged - hits
         tp[place] = hits
@@ -140,7 +140,7 @@ def _positions(order: Integers, starts: Booleans) -> Integers:
 
 def _running_sums(order: Integers, positive: Booleans, terms: dict[str, Floats | None]) -> dict[str, NDArray[Any]]:
     running = {
-        name: np.zeros(len(order) + 1, np.uint32 if values is None else np.float64) for name, values in terms.items()
+        name: np.zeros(len(order) + 1, np.int32 if values is None else np.float64) for name, values in terms.items()
     }
     # Fetching rows out of order is most of the work, so an array that two sums share is fetched once.
     arrays = {id(values): values for values in terms.values() if values is not None}

@@ -5,6 +5,7 @@ import json
 import lzma
 import random
 import zipfile
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ import pytest
 import reportgen
 from reportgen import InputError
 from reportgen.reading import limits
-from reportgen.reading.formats import table
+from reportgen.reading.formats import delimited, table
 from tests.support import ANSWER, ROWS, answer_in, csv_of
 
 CLEAN = csv_of()
@@ -316,3 +317,13 @@ def test_init_writes_settings_that_work(cli, write):
     assert "already exists" in cli("init", "in.csv").err
     assert "--positive" in cli("init", write("actual,score\na,0.9\nb,0.1\n"), "-o", "open.toml").out
     assert "TO DECIDE" in Path("open.toml").read_text()
+
+
+@pytest.mark.parametrize("later", [["0"], ["1"], ["1", "2"], ["0", "2"], ["", "10"], ["0", "é"], ["0", "1", "b"]])
+def test_a_column_that_starts_with_zeros_and_ones_may_go_on_otherwise(later, write, monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 1)
+    shops = ["0", "1"] * table.SAMPLE_ROWS + later * 6000
+    rows = (f"{number // 6 % 2},0.5,{shop}\n" for number, shop in enumerate(shops))
+    metrics = reportgen.evaluate(write("actual,score,shop\n" + "".join(rows)), segment="shop").metrics
+    for shop, count in Counter(shops).items():
+        assert metrics[f"segment/shop/{shop or '(missing)'}/rows"] == count

@@ -63,7 +63,7 @@ def test_binary_metrics_agree_with_scikit_learn(seed, weighted):
 
 
 def test_many_blocks_give_the_same_numbers():
-    actual, score = model(5 * BLOCK + 17).values()
+    actual, score = model(3 * BLOCK + 17).values()
     found = reportgen.evaluate(y_true=actual, y_score=score).metrics
     expected = oracle(actual, score, 0.5)
     expected["calibration_slope"] = sm.Logit(actual, sm.add_constant(np.log(score / (1 - score)))).fit(disp=0).params[1]
@@ -175,7 +175,7 @@ def awkward_scores(seed, rows):
     return generator.choice(np.concatenate(pools[: seed + 1]), rows), generator.random(rows) < 0.3
 
 
-@pytest.mark.parametrize("rows", [1, 50, 4 * BLOCK + 5])
+@pytest.mark.parametrize("rows", [1, 50, 2 * BLOCK + 5])
 @pytest.mark.parametrize("seed", range(4))
 def test_both_ways_of_sorting_give_the_running_counts(seed, rows):
     scores, positive = awkward_scores(seed, rows)

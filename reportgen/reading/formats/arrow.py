@@ -91,6 +91,19 @@ def from_texts(texts: Sequence[str], missing: Booleans | None = None) -> Any:
     return pa.Array.from_buffers(pa.large_string(), len(texts), [validity, pa.py_buffer(offsets), pa.py_buffer(data)])
 
 
+def dictionary_of(texts: Any) -> Any:
+    """Of strings without nulls. Two neighbouring characters, such as 0 and 1, need no look-up for each cell."""
+    _, offsets, data = texts.buffers()
+    ends = np.frombuffer(offsets, np.int32, len(texts) + 1, texts.offset * 4)
+    if len(texts) and (np.diff(ends) == 1).all():
+        characters = np.frombuffer(data, np.int8, len(texts), ends[0])
+        first, last = int(characters.min()), int(characters.max())
+        if last - first <= 1:
+            values = from_texts([chr(code) for code in range(first, last + 1)])
+            return pa.DictionaryArray.from_arrays(from_numpy(characters - first), values, safe=False)
+    return texts.dictionary_encode()
+
+
 def text_scalar(text: str) -> Any:
     return from_texts([text])[0]
 

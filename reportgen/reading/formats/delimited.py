@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,7 +23,15 @@ import pyarrow.csv
 
 from reportgen.errors import InputError, quoted
 from reportgen.reading import vocabulary
-from reportgen.reading.formats.arrow import compute, from_texts, in_one_piece, is_text, texts_of, to_numpy
+from reportgen.reading.formats.arrow import (
+    compute,
+    dictionary_of,
+    from_texts,
+    in_one_piece,
+    is_text,
+    texts_of,
+    to_numpy,
+)
 from reportgen.reading.formats.dialect import Dialect, dialect_of, unclosed_quote
 from reportgen.reading.formats.margins import bare, is_data
 from reportgen.reading.formats.table import Batch, Content, Table, Wanted, no_rows
@@ -200,7 +209,9 @@ class _File:
         return self._parsed_by_line(block, wanted)
 
     def _parsed_by_arrow(self, block: _Block, wanted: Wanted) -> Batch:
-        types = {str(position): _TYPES[content] for position, content in wanted.items()}
+        # For these, Arrow's own dictionary would be a fifth of the parsing.
+        binary = [at for at in self._of_zeros_and_ones if wanted.get(at) == "categories"]
+        types = {str(at): _TYPES["anything" if at in binary else content] for at, content in wanted.items()}
         table = pyarrow.csv.read_csv(
             pa.BufferReader(block.content),
             pyarrow.csv.ReadOptions(
@@ -213,7 +224,13 @@ class _File:
                 column_types=types, include_columns=list(types), null_values=vocabulary.missing_as_written()
             ),
         )
-        return dict(zip(wanted, map(in_one_piece, table.columns), strict=True))
+        batch = dict(zip(wanted, map(in_one_piece, table.columns), strict=True))
+        return batch | {at: dictionary_of(batch[at]) for at in binary}
+
+    @cached_property
+    def _of_zeros_and_ones(self) -> list[int]:
+        """The columns that hold nothing else in the sample."""
+        return [at for at, cells in enumerate(zip(*self.dialect.sample, strict=True)) if set(cells) <= {"0", "1"}]
 
     def _may_hold_other_rows(self, batch: Batch) -> bool:
         """Whether some row has only blanks and header names in these columns."""

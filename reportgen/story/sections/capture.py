@@ -48,12 +48,8 @@ def capture(facts: Facts) -> Section | None:
 def _advised_depth(facts: Facts) -> Message | None:
     """Page one's, where that is one cut in the tested list by score, and nothing deeper or better is advised."""
     is_one_cut = facts.threshold is not None and not (facts.by_value or facts.top_of_list)
-    if (
-        not (facts.verdict.recommends and is_one_cut)
-        or facts.fills_up
-        or facts.better_rule
-        or facts.settings.prevalence
-    ):
+    advises_more = facts.fills_up or facts.better_rule
+    if not (facts.verdict.recommends and is_one_cut) or advises_more or facts.settings.prevalence:
         return None
     return Message("capture_heading_of_rule", share=facts.shown["share_flagged"], recall=facts.shown["recall"])
 

@@ -19,8 +19,10 @@ def errors(facts: Facts) -> Section | None:
     beside |= {"at_random": facts.two.guessing}
     beside |= {"flag_all" if facts.two.larger_class.get("flagged") else "flag_none": facts.two.larger_class}
     notes = [Message("errors_without_model"), *([Message("errors_on_new_data")] if corrected else [])]
-    key = "errors_heading_in_test" if facts.projected else "errors_heading"
-    key = "errors_heading_weighted" if facts.weighted and not facts.projected else key
+    if facts.projected:
+        key = "errors_heading_in_test"
+    else:
+        key = "errors_heading_weighted" if facts.weighted else "errors_heading"
     return Section(
         "errors",
         Message(key, misses=counts["fn"], false_alarms=counts["fp"]),
