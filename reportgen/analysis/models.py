@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from reportgen.analysis.checks import check_fit
+from reportgen.analysis.comparing.allowances import allowing_for_the_choice, allowing_for_the_classes
 from reportgen.analysis.comparing.baseline import against_saved, check_saved, comparison_of
 from reportgen.analysis.comparing.differences import Difference, Figure, SharedRows
 from reportgen.analysis.comparing.fairness import fair_criterion
@@ -36,6 +37,17 @@ class Measured(NamedTuple):
     figures: dict[str, Figure]
 
 
+class Against(NamedTuple):
+    """The baseline, and the comparison with it before any allowance."""
+
+    baseline: Model
+    comparison: Comparison
+    # The figure that it is judged on, where it scored the same rows.
+    paired_figure: Figure | None
+    # Whether its rows come in groups.
+    grouped: bool
+
+
 def analyse(predictions: Predictions, settings: Settings, saved_baseline: Evaluation | None = None) -> Analysed:
     check_fit(predictions, settings)
     if saved_baseline:
@@ -55,11 +67,18 @@ def analyse(predictions: Predictions, settings: Settings, saved_baseline: Evalua
     models = [Model(name, "candidate", reported.results), *runners_up]
     if saved_baseline:
         baseline, comparison = against_saved(reported.results, saved_baseline, settings, judged_on)
+        against = Against(baseline, comparison, None, bool(saved_baseline.reading.groups))
     elif predictions.baseline:
-        baseline, comparison = _against_rows(reported, list(others.values()), shared, predictions, settings)
+        against = _against_rows(reported, shared, predictions, settings)
     else:
         return Analysed(models, league)
-    return Analysed([*models, baseline], league, comparison)
+    comparison, theirs = against.comparison, against.baseline.results
+    if isinstance(reported.results, ManyClasses) and isinstance(theirs, ManyClasses):
+        grouped = against.grouped or bool(predictions.reading.groups)
+        comparison = allowing_for_the_classes(comparison, reported.results, theirs, grouped=grouped)
+    rivals = [each.figures[judged_on] for each in others.values()]
+    widening = widening_for_winner(shared, rivals, against.paired_figure if comparison.judged_on == judged_on else None)
+    return Analysed([*models, against.baseline], league, allowing_for_the_choice(comparison, widening))
 
 
 def _criterion(models: list[ModelRows], predictions: Predictions, settings: Settings) -> Criterion:
@@ -103,31 +122,27 @@ def _in_full(model: ModelRows, predictions: Predictions, settings: Settings, wan
     return Measured(results, analysis.figures(wanted) if wanted else {})
 
 
-def _against_rows(
-    reported: Measured, candidates: list[Measured], shared: SharedRows, predictions: Predictions, settings: Settings
-) -> tuple[Model, Comparison]:
-    model = predictions.baseline
+def _against_rows(reported: Measured, shared: SharedRows, predictions: Predictions, settings: Settings) -> Against:
+    model, paired = predictions.baseline, predictions.paired
     assert model
     progress.stage("Evaluating the baseline")
     baseline, threshold_from = _baseline(model, reported.results, predictions, settings)
     wanted = _criterion([*predictions.candidates, model], predictions, settings)
     judged_on = fair_criterion(wanted, reported.results, baseline.results)
-    rivals = [each.figures[judged_on] for each in candidates if judged_on in each.figures]
-    widening = widening_for_winner(shared, rivals, baseline.figures[judged_on] if predictions.paired else None)
-    their_rows = shared if predictions.paired else SharedRows(model.test)
+    their_rows = shared if paired else SharedRows(model.test)
 
     def difference(name: str) -> Difference:
-        own, theirs, wider = reported.figures[name], baseline.figures[name], widening if name == judged_on else 1.0
-        return (
-            shared.paired(own, theirs, wider) if predictions.paired else shared.unpaired(own, their_rows, theirs, wider)
-        )
+        own, theirs = reported.figures[name], baseline.figures[name]
+        return shared.paired(own, theirs) if paired else shared.unpaired(own, their_rows, theirs)
 
     names = [name for name in reported.figures if name in baseline.figures]
     differences = dict(zip(names, in_parallel(difference, names, len(model.test.outcome)), strict=True))
-    comparison = comparison_of(
-        reported.results, baseline.results, differences, judged_on, predictions.paired, threshold_from
+    return Against(
+        Model(model.name, "baseline", baseline.results),
+        comparison_of(differences, judged_on, paired, threshold_from),
+        baseline.figures[judged_on] if paired else None,
+        model.test.groups is not None,
     )
-    return Model(model.name, "baseline", baseline.results), comparison
 
 
 def _onto_the_same_cases(theirs: Rows, own: TwoClasses) -> Projection:

@@ -98,6 +98,13 @@ class ManyClasses(Results, frozen=True, kw_only=True, tag="many-classes"):
     largest: str
     answering: Answering | None = None
 
+    @property
+    def shares(self) -> dict[str, float]:
+        """Of the cases, for each class that occurs."""
+        sizes = {name: sample.metrics["positives"].number for name, sample in self.classes.items()}
+        total = sum(sizes.values())
+        return {name: size / total for name, size in sizes.items() if size > 0}
+
 
 class Model(Record, frozen=True):
     name: str
@@ -131,5 +138,5 @@ class Comparison(Record, frozen=True):
     paired: bool
     differences: Metrics
     threshold_from: ThresholdFrom = "same-rule"
-    # Where they are not, the range of the difference in balanced accuracy allows for it.
-    same_classes: bool = True
+    # Some class occurs in only one of the two tests, and the range for balanced accuracy allows for that.
+    covers_shared_classes: bool = False

@@ -30,6 +30,13 @@ def check_unpacked(name: str, unpacked: int, packed: int) -> None:
         )
 
 
+def check_rows(name: str, rows: int) -> None:
+    if rows > ROWS:
+        raise InputError(
+            f"{name} has more than {ROWS:,} rows, which is the limit. Evaluate it through DuckDB or Spark."
+        )
+
+
 def check_columns(name: str, columns: int) -> None:
     if columns > COLUMNS:
         raise InputError(

@@ -18,7 +18,7 @@ def against_current(facts: Facts) -> Sentences:
     assert comparison
     lead, criterion = comparison.lead, comparison.judged_on
     if lead.value is None:
-        return [Message("not_comparable")]
+        return [Message("not_comparable_classes" if facts.many else "not_comparable")]
     unit = {"gain": "money" if facts.priced else "misses", "tp": "hits"}.get(criterion, "points")
     form = {"money": "money", "points": "per_hundred"}.get(unit, "count")
     size, side = size_of(lead), "behind" if lead.number < 0 else "ahead"

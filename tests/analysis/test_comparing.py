@@ -7,7 +7,7 @@ from sklearn import metrics as sk
 
 import reportgen
 from reportgen import InputError
-from tests.gallery import many_classes, model
+from tests.gallery import labelled, many_classes, model
 
 COSTS = {"cost_fp": 10, "cost_fn": 50}
 
@@ -197,6 +197,8 @@ def test_another_mix_among_the_smaller_classes_does_not_decide(saved):
     report = against(old, routed(large=(1000, 800), easy=(800, 720), hard=(200, 100)), saved)
     assert report.metrics["accuracy_difference"] == approx(0.12)
     assert (report.evaluation.comparison.judged_on, report.action) == ("balanced_accuracy", "keep")
+    # At this mix, the current model's recalls give as many right answers as the new one's.
+    assert [row[1] for row in report.document.summary.tables[0].rows[:2]] == ["1,620", "1,620"]
     twice_the_size = against(old, routed(large=(2000, 1800), easy=(400, 360), hard=(1600, 800)), saved)
     assert (twice_the_size.evaluation.comparison.judged_on, twice_the_size.action) == ("accuracy", "switch")
 
@@ -210,8 +212,72 @@ def test_a_hard_class_that_only_one_test_holds_does_not_decide():
         assert report.evaluation.verdict.against_baseline == "too-close"
         assert b"Not every class occurs in both tests" in report.content(".html")
     better = against(with_it, routed(**dict.fromkeys("abc", (1000, 900))), saved=True)
-    # By hand: 0.1 less 1.96 times the root of (0.9 × 0.1 + 0.8 × 0.2) / 3,000.
-    assert (better.action, better.evaluation.comparison.lead.low) == ("switch", approx(0.082, abs=0.001))
+    # Wilson's intervals reach down by 0.02015 from 900 of 1,000, and by 0.02592 from 800.
+    low = 0.1 - np.hypot(0.02015, 0.02592) / np.sqrt(3)
+    assert (better.action, better.evaluation.comparison.lead.low) == ("switch", approx(low, abs=1e-4))
+
+
+def test_a_saved_baseline_of_fifty_classes_can_lose_in_another_mix():
+    old = routed(**{f"kind {n}": (40 + n, 20 + n // 2) for n in range(50)})
+    for right, action in [(0.9, "switch"), (0.5, "keep")]:
+        new = routed(**{f"kind {n}": (100 - n, round((100 - n) * right)) for n in range(50)})
+        assert against(old, new, saved=True).action == action
+
+
+def spoken(classes, seed, skill=0.8):
+    """Twenty speakers, each of whom is understood better or worse in every class. The class `hard` is never right."""
+    generator = np.random.default_rng(seed)
+    actual, speaker = np.tile(classes, 400), np.repeat(np.arange(20), 20 * len(classes))
+    right = (generator.random(len(actual)) < generator.normal(skill, 0.08, 20)[speaker]) & (actual != "hard")
+    return {"actual": actual, "predicted": np.where(right, actual, np.where(actual == "a", "b", "a")), "who": speaker}
+
+
+def test_classes_that_share_groups_are_not_taken_for_independent():
+    def action(seed, skill):
+        reportgen.evaluate(spoken([*"abcdef", "hard"], seed), group="who").save("old.json")
+        new = spoken([*"abcdef"], seed + 100, skill)
+        return reportgen.evaluate(new, group="who", baseline="old.json").action
+
+    assert "switch" not in [action(seed, 0.8) for seed in range(8)]
+    assert action(0, 0.95) == "switch"
+
+
+def test_a_shared_class_without_a_range_does_not_take_the_leads_away():
+    def with_one_rare_case(data):
+        return {name: np.append(data[name], each) for name, each in zip(data, ("rare", "rare", 0), strict=True)}
+
+    old, new = with_one_rare_case(spoken([*"abcdef"], 1, 0.3)), with_one_rare_case(spoken([*"abcdefg"], 2, 0.9))
+    assert reportgen.evaluate(new, group="who", baseline=old).action == "switch"
+
+
+def test_one_shared_class_is_no_comparison():
+    report = against(routed(a=(900, 600), x=(900, 600), y=(900, 600)), routed(**dict.fromkeys("abc", (900, 800))), True)
+    assert report.evaluation.verdict.against_baseline == "not-comparable"
+    assert "two or more classes" in report.document.summary.lead
+
+
+def test_a_saved_baseline_may_spell_its_classes_otherwise():
+    old = routed(Cat=(900, 600), dog=(500, 300), bird=(300, 200))
+    report = against(old, routed(cat=(900, 800), dog=(500, 450), bird=(300, 250)), saved=True)
+    assert (report.evaluation.comparison.judged_on, report.action) == ("accuracy", "switch")
+    reportgen.evaluate(labelled(model(), "Stays", "Leaves"), positive="Stays").save("stays.json")
+    with pytest.raises(reportgen.InputError, match="same --positive"):
+        reportgen.evaluate(labelled(model(), "leaves", "stays"), positive="leaves", baseline="stays.json")
+
+
+@pytest.mark.parametrize("form", ["saved", "judged otherwise"])
+def test_the_best_of_many_must_clear_a_higher_bar_against_any_baseline(form):
+    scores = {f"model {n}": model(seed=n)["score"] for n in range(1, 7)}
+    options = {"baseline": {"actual": model(seed=9)["actual"], "predicted": model(seed=9)["score"] > 0.5}}
+    if form == "saved":
+        reportgen.evaluate(model(seed=9)).save("old.json")
+        options = {"baseline": "old.json"}
+    best = reportgen.evaluate(model() | scores, score=list(scores), **options).evaluation
+    winner = model() | {"score": scores[best.models[0].name]}
+    alone = reportgen.evaluate(winner, **options).evaluation.comparison.lead
+    lead = best.comparison.lead
+    assert lead.value == approx(alone.value)
+    assert 1.15 < (lead.value - lead.low) / (alone.value - alone.low) < 1.4
 
 
 def test_the_gain_does_not_decide_where_only_one_model_keeps_to_the_capacity():

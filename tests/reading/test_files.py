@@ -327,3 +327,9 @@ def test_a_column_that_starts_with_zeros_and_ones_may_go_on_otherwise(later, wri
     metrics = reportgen.evaluate(write("actual,score,shop\n" + "".join(rows)), segment="shop").metrics
     for shop, count in Counter(shops).items():
         assert metrics[f"segment/shop/{shop or '(missing)'}/rows"] == count
+
+
+def test_rows_past_the_limit_are_refused(write, monkeypatch):
+    monkeypatch.setattr(limits, "ROWS", len(ROWS) - 1)
+    with pytest.raises(InputError, match="more than 7 rows"):
+        reportgen.evaluate(write(CLEAN))

@@ -5,19 +5,13 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from reportgen.analysis.comparing.differences import Difference
-from reportgen.analysis.comparing.fairness import (
-    allowing_for_unshared_classes,
-    fair_criterion,
-    free_of_the_rule,
-    has_same_classes,
-    has_same_mix,
-    has_same_room,
-)
+from reportgen.analysis.comparing.fairness import fair_criterion, free_of_the_rule, has_same_mix, has_same_room
 from reportgen.errors import InputError, listed
 from reportgen.evaluation.decisions import Decision
 from reportgen.evaluation.parts import Sample
 from reportgen.evaluation.record import Evaluation, Reading
 from reportgen.evaluation.results import Comparison, Criterion, ManyClasses, Model, ThresholdFrom, TwoClasses
+from reportgen.reading.spelling import key
 from reportgen.settings.options import AMOUNTS, Settings
 from reportgen.stats.catalogue import COMPARED
 from reportgen.stats.distributions import Z, two_sided_p
@@ -29,31 +23,23 @@ _MONEY = ("gain", "gain_over_everyone", "cost")
 
 
 def comparison_of(
-    own: TwoClasses | ManyClasses,
-    theirs: TwoClasses | ManyClasses,
-    differences: Mapping[str, Difference],
-    judged_on: Criterion,
-    paired: bool,
-    threshold_from: ThresholdFrom,
+    differences: Mapping[str, Difference], judged_on: Criterion, paired: bool, threshold_from: ThresholdFrom
 ) -> Comparison:
-    leads = {name: differences[name].estimate for name in COMPARED if name in differences}
-    if not (same_classes := has_same_classes(own, theirs)):
-        leads["balanced_accuracy"] = allowing_for_unshared_classes(leads["balanced_accuracy"], own, theirs)
-    metrics = {f"{name}_difference": lead for name, lead in leads.items()}
+    metrics = {f"{name}_difference": differences[name].estimate for name in COMPARED if name in differences}
     if "auc" in differences:
         metrics["auc_difference_p"] = differences["auc"].p_value
-    return Comparison(judged_on, leads[judged_on], paired, metrics, threshold_from, same_classes)
+    return Comparison(judged_on, differences[judged_on].estimate, paired, metrics, threshold_from)
 
 
 def check_saved(saved: Evaluation, reading: Reading, settings: Settings) -> None:
-    theirs = saved.reading
+    theirs, own_classes = saved.reading, set(map(key, reading.classes))
     if (theirs.positive is None) != (reading.positive is None) or (
-        reading.positive is None and not set(theirs.classes) & set(reading.classes)
+        reading.positive is None and own_classes.isdisjoint(map(key, theirs.classes))
     ):
         raise InputError(
             f"The saved baseline is about other classes: {listed(theirs.classes)}. Pass one for the same task."
         )
-    if theirs.positive != reading.positive and theirs.positive in reading.classes:
+    if theirs.positive and reading.positive and key(theirs.positive) in own_classes - {key(reading.positive)}:
         raise InputError(
             f"The saved baseline looks for {listed([theirs.positive])}, and this run for {listed([reading.positive])}. "
             "Pass the same --positive."
@@ -80,9 +66,10 @@ def against_saved(
         differences.pop("auc", None)
         judged_on = fair_criterion(judged_on, own, theirs)
     elif judged_on not in differences or differences[judged_on].estimate.value is None:
+        # Hits never can be compared, and money only where it could be restated.
         judged_on = free_of_the_rule(own, theirs)
     name = " ".join(filter(None, [saved.settings.model, saved.settings.model_version])) or saved.models[0].name
-    return Model(name, "baseline", theirs), comparison_of(own, theirs, differences, judged_on, False, "saved")
+    return Model(name, "baseline", theirs), comparison_of(differences, judged_on, False, "saved")
 
 
 def _comparable(results: TwoClasses | ManyClasses) -> Metrics:
@@ -104,13 +91,15 @@ def _from_intervals(first: Estimate, second: Estimate) -> Difference:
 def _restated(
     theirs: TwoClasses | ManyClasses, own: TwoClasses | ManyClasses, priced_alike: bool
 ) -> TwoClasses | ManyClasses:
-    """Only what a comparison shows, with the money for this report's cases."""
+    """Only what a comparison shows, with the money for this report's cases, and the classes in its spelling."""
     if isinstance(theirs, ManyClasses):
+        assert isinstance(own, ManyClasses)
+        spellings = {key(name): name for name in own.classes}
         return ManyClasses(
             test=theirs.test,
             rarer_cases=theirs.rarer_cases,
             guessing=theirs.guessing,
-            classes={name: Sample(sample.metrics) for name, sample in theirs.classes.items()},
+            classes={spellings.get(key(name), name): Sample(each.metrics) for name, each in theirs.classes.items()},
             weakest=theirs.weakest,
             sparse=theirs.sparse,
             largest=theirs.largest,

@@ -82,13 +82,13 @@ class SharedRows:
         merged = IndependentRows(self._pairs_of_kinds[key][0])
         return merged, [np.repeat(first.table, len(second.table)), np.tile(second.table, len(first.table))]
 
-    def paired(self, first: Figure, second: Figure, widening: float = 1.0) -> Difference:
+    def paired(self, first: Figure, second: Figure) -> Difference:
         if math.isnan(first.estimate.number - second.estimate.number):
             return undefined(first.estimate, second.estimate)
         variance = float(self.variances([first, second])[0][0, 1])
-        return tested(first.estimate, second.estimate, variance, self.sampling.degrees, widening)
+        return tested(first.estimate, second.estimate, variance, self.sampling.degrees)
 
-    def unpaired(self, first: Figure, other: "SharedRows", second: Figure, widening: float = 1.0) -> Difference:
+    def unpaired(self, first: Figure, other: "SharedRows", second: Figure) -> Difference:
         if math.isnan(first.estimate.number - second.estimate.number):
             return undefined(first.estimate, second.estimate)
         variance = sum(
@@ -97,7 +97,7 @@ class SharedRows:
             for rows, figure in ((self, first), (other, second))
         )
         degrees = float(np.minimum(self.sampling.degrees, other.sampling.degrees))
-        return tested(first.estimate, second.estimate, variance or math.nan, degrees, widening)
+        return tested(first.estimate, second.estimate, variance or math.nan, degrees)
 
 
 def undefined(first: Estimate, second: Estimate) -> Difference:

@@ -2,12 +2,7 @@
 
 import math
 
-import numpy as np
-
 from reportgen.evaluation.results import Criterion, ManyClasses, TwoClasses
-from reportgen.stats.arrays import plain
-from reportgen.stats.estimate import Estimate
-from reportgen.stats.intervals import difference
 
 Results = TwoClasses | ManyClasses
 
@@ -26,23 +21,13 @@ def free_of_the_rule(own: Results, theirs: Results) -> Criterion:
     return "auc" if have_scores else "balanced_accuracy"
 
 
-def has_same_classes(own: Results, theirs: Results) -> bool:
-    return _shares(own).keys() == _shares(theirs).keys()
-
-
 def has_same_mix(own: Results, theirs: Results) -> bool:
     """Of classes. Accuracy and money depend on it, whatever the model."""
-    first, second = _shares(own), _shares(theirs)
-    return all(math.isclose(share, second.get(name, 0)) for name, share in first.items())
-
-
-def _shares(results: Results) -> dict[str, float]:
-    """Of the classes that occur."""
-    if isinstance(results, TwoClasses):
-        return {"positive": results.decision.expected["prevalence"].number}
-    sizes = {name: sample.metrics["positives"].number for name, sample in results.classes.items()}
-    total = sum(sizes.values())
-    return {name: size / total for name, size in sizes.items() if size > 0}
+    if isinstance(own, TwoClasses) and isinstance(theirs, TwoClasses):
+        return math.isclose(own.decision.expected["prevalence"].number, theirs.decision.expected["prevalence"].number)
+    assert isinstance(own, ManyClasses) and isinstance(theirs, ManyClasses)
+    their_shares = theirs.shares
+    return all(math.isclose(share, their_shares.get(name, 0)) for name, share in own.shares.items())
 
 
 def has_same_room(own: Results, theirs: Results) -> bool:
@@ -61,19 +46,3 @@ def _is_past_capacity(own: Results, theirs: Results) -> bool:
     assert isinstance(own, TwoClasses) and isinstance(theirs, TwoClasses)
     capacity = own.decision.capacity
     return capacity is not None and theirs.decision.expected["flagged"].number > capacity.allowed * (1 + 1e-9)
-
-
-def allowing_for_unshared_classes(lead: Estimate, own: Results, theirs: Results) -> Estimate:
-    """A lead in balanced accuracy, whose range also covers the lead on just the classes that both tests hold.
-
-    A hard class that only one test holds would otherwise pass for a worse model.
-    """
-    assert isinstance(own, ManyClasses) and isinstance(theirs, ManyClasses)
-    shared = sorted(_shares(own).keys() & _shares(theirs).keys())
-    if not shared:
-        return Estimate(lead.value)
-    gaps = [difference(own.classes[name].metrics["recall"], theirs.classes[name].metrics["recall"]) for name in shared]
-    values, (lows, highs) = np.array([gap.number for gap in gaps]), np.transpose([gap.bounds for gap in gaps])
-    low = values.mean() - math.hypot(*(values - lows)) / len(gaps)
-    high = values.mean() + math.hypot(*(highs - values)) / len(gaps)
-    return Estimate(lead.value, plain(np.minimum(low, lead.bounds[0])), plain(np.maximum(high, lead.bounds[1])))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from reportgen.reading import limits
 from reportgen.reading.formats.arrow import from_texts, texts_of
 from reportgen.reading.formats.margins import totals_row
 from reportgen.reading.formats.table import BadCell, Content, Table, Wanted, no_rows
@@ -101,6 +102,7 @@ def read_columns(table: Table, given: Iterable[Reader | None], beside: Iterable[
             except BadCell as bad:
                 raise table.bad_cell(rows + bad.row, bad.column or reader.columns[0], bad.problem) from None
         rows += len(next(iter(batch.values())))
+        limits.check_rows(table.name, rows)
         progress.stage(f"Reading {table.name}: {rows:,} rows")
     if not rows:
         raise no_rows(table.name)

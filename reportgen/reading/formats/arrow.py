@@ -92,7 +92,7 @@ def from_texts(texts: Sequence[str], missing: Booleans | None = None) -> Any:
 
 
 def dictionary_of(texts: Any) -> Any:
-    """Of strings without nulls. Two neighbouring characters, such as 0 and 1, need no look-up for each cell."""
+    """Of a valid `pa.string()` array without nulls. Two neighbouring characters, such as 0 and 1, need no look-up."""
     _, offsets, data = texts.buffers()
     ends = np.frombuffer(offsets, np.int32, len(texts) + 1, texts.offset * 4)
     if len(texts) and (np.diff(ends) == 1).all():

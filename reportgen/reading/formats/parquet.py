@@ -92,10 +92,8 @@ def open_parquet(path: Path, name: str) -> Table:
     parts = [part for file in files if (part := _part(file, path)).metadata.num_rows]
     if not parts:
         raise no_rows(name)
-    if (rows := sum(part.metadata.num_rows for part in parts)) > limits.ROWS:
-        raise InputError(
-            f"{name} has {rows:,} rows; the limit is {limits.ROWS:,}. Evaluate it through DuckDB or Spark."
-        )
+    rows = sum(part.metadata.num_rows for part in parts)
+    limits.check_rows(name, rows)
     first = parts[0].schema
     every = dict.fromkeys(column for part in parts for column in [*part.schema.names, *part.partitions])
     header = first.names + [column for column in every if not first.get_all_field_indices(column)]

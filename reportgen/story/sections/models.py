@@ -56,7 +56,7 @@ def baseline(facts: Facts) -> Section | None:
             paragraph(
                 Message("baseline_judged", criterion=keyed("judged_on", comparison.judged_on)),
                 Message("baseline_paired" if comparison.paired else "baseline_unpaired"),
-                None if comparison.same_classes else Message("baseline_other_classes"),
+                Message("baseline_other_classes") if comparison.covers_shared_classes else None,
                 keyed("baseline", comparison.threshold_from, threshold=threshold) if has_threshold else None,
                 Message("baseline_auc_test", p_value=p_value) if p_value.value is not None else None,
             ),
