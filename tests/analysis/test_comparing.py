@@ -199,8 +199,10 @@ def test_another_mix_among_the_smaller_classes_does_not_decide(saved):
     assert (report.evaluation.comparison.judged_on, report.action) == ("balanced_accuracy", "keep")
     # At this mix, the current model's recalls give as many right answers as the new one's.
     assert [row[1] for row in report.document.summary.tables[0].rows[:2]] == ["1,620", "1,620"]
+    assert b"Macro F1" not in report.content(".html")
     twice_the_size = against(old, routed(large=(2000, 1800), easy=(400, 360), hard=(1600, 800)), saved)
     assert (twice_the_size.evaluation.comparison.judged_on, twice_the_size.action) == ("accuracy", "switch")
+    assert b"Macro F1" in twice_the_size.content(".html")
 
 
 def test_a_hard_class_that_only_one_test_holds_does_not_decide():

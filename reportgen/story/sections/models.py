@@ -2,7 +2,7 @@
 
 import math
 
-from reportgen.evaluation.results import TwoClasses
+from reportgen.evaluation.results import ManyClasses, TwoClasses
 from reportgen.stats.estimate import Metrics
 from reportgen.story.blocks import Section, charts, paragraph
 from reportgen.story.comparisons import flattery, league_table
@@ -76,6 +76,12 @@ def _have_like_rates(first: Metrics, second: Metrics) -> bool:
     return math.isclose(first["prevalence"].number, second["prevalence"].number, rel_tol=LIKE_RATES)
 
 
+def _have_like_mixes(first: ManyClasses, second: ManyClasses) -> bool:
+    """Whether few cases would have to change class to make the two alike."""
+    their_shares = second.shares
+    return sum(max(share - their_shares.get(name, 0), 0) for name, share in first.shares.items()) <= LIKE_RATES
+
+
 def _differences(facts: Facts) -> Table:
     comparison, other = facts.evaluation.comparison, facts.evaluation.baseline
     assert comparison and other
@@ -91,6 +97,9 @@ def _differences(facts: Facts) -> Table:
         # These two move with the share of positives, whatever the model.
         bases = {"precision": (own, theirs), "capture_at_20": (facts.test, other.results.test.metrics)}
         names = [name for name in names if name not in bases or _have_like_rates(*bases[name])]
+    elif facts.many and isinstance(other.results, ManyClasses) and not _have_like_mixes(facts.many, other.results):
+        # The others move with the mix of classes.
+        names = ["balanced_accuracy"]
     if comparison.judged_on not in (*names, "gain"):
         names.insert(0, comparison.judged_on)
     rows = []
