@@ -75,6 +75,15 @@ def in_parallel(function: Callable[[Item], Result], items: Iterable[Item], rows:
         return list(pool.map(function, items))
 
 
+def sort_in_place(values: NDArray[Any]) -> None:
+    """A long array's halves on two threads. The stable sort then finds the two runs, and only merges them."""
+    if len(values) <= 2 * BLOCK:
+        values.sort()
+    else:
+        in_parallel(np.ndarray.sort, np.array_split(values, 2), len(values))
+        values.sort(kind="stable")
+
+
 def looked_up(table: NDArray[Any], indexes: Integers) -> NDArray[Any]:
     """`table[indexes]` a block at a time, as numpy would first widen all the indexes to eight bytes each."""
     found = np.empty(len(indexes), table.dtype)

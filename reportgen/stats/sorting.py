@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.stats.arrays import Booleans, Floats, Integers, in_parallel, spans
+from reportgen.stats.arrays import Booleans, Floats, Integers, in_parallel, sort_in_place, spans
 from reportgen.stats.sweep import OVER_POSITIVES, Sweep
 
 # A sum's name, and what each row of that sum's class adds to it; None for 1.
@@ -14,7 +14,7 @@ Term = tuple[str, Floats | None]
 
 
 def count_rows(scores: Floats, positive: Booleans) -> Sweep:
-    """For rows that each count once. Two plain sorts are several times as fast as an argsort, in less memory."""
+    """For rows that each count once. A plain sort is several times as fast as an argsort, in less memory."""
     return _without_ties(*_sorted_with_hits(scores.copy(), positive))
 
 
@@ -38,21 +38,40 @@ def count_rows_in_place(scores: Floats, positive: Booleans) -> Sweep:
 
 
 def _sorted_with_hits(scores: Floats, positive: Booleans) -> tuple[Floats, NDArray[np.int32]]:
-    """Negates and sorts the scores. Also gives, after a leading zero, the positives that score at least as much."""
-    ranked = np.negative(scores, out=scores)
-    positives = ranked.compress(positive)
-    in_parallel(np.ndarray.sort, [ranked, positives], len(ranked))
-    tp = np.zeros(len(ranked) + 1, dtype=np.int32)
+    """Sorts the scores, the highest first. Also gives, after a leading zero, the number of positives so far.
 
-    def count_hits(span: tuple[int, int]) -> None:
-        run = ranked[slice(*span)]
-        first, last = np.searchsorted(positives, run[0]), np.searchsorted(positives, run[-1], "right")
-        hits = np.bincount(np.searchsorted(run, positives[first:last]), minlength=len(run))
-        hits[0] += first
-        np.cumsum(hits, out=tp[span[0] + 1 : span[1] + 1], dtype=np.int32)
+    So that a plain sort carries the outcomes along, each score gives up its sign bit to make room for its outcome.
+    """
+    keys = scores.view(np.uint64)
+    first_below_zero = _pack(scores, positive)
+    from_zero_up, below_zero = keys[:first_below_zero], keys[first_below_zero:]
+    sort_in_place(from_zero_up)
+    sort_in_place(below_zero)
+    np.invert(from_zero_up, out=from_zero_up)
+    tp = np.zeros(len(keys) + 1, dtype=np.int32)
+    np.bitwise_and(keys, 1, out=tp[1:], casting="unsafe")
+    keys >>= 1
+    scores[first_below_zero:] *= -1
+    return scores, np.cumsum(tp, dtype=np.int32, out=tp)
 
-    in_parallel(count_hits, spans(len(ranked)), len(ranked))
-    return ranked, tp
+
+def _pack(scores: Floats, positive: Booleans) -> int:
+    """Overwrites each score with a key: the bits of its size, then its outcome. Gives how many scores are 0 or more.
+
+    Their keys come first, inverted, so that on both sides of zero a higher score has a lower key.
+    """
+    keys, is_below_zero = scores.view(np.uint64), scores < 0
+    below_zero = np.empty(np.count_nonzero(is_below_zero), np.uint64)
+    kept = moved = 0
+    for start, end in spans(len(scores)):
+        block, is_moved = keys[start:end] << 1 | positive[start:end], is_below_zero[start:end]
+        if count := int(np.count_nonzero(is_moved)):
+            below_zero[moved : moved + count] = block.compress(is_moved)
+            block, moved = block.compress(~is_moved), moved + count
+        np.invert(block, out=keys[kept : kept + len(block)])
+        kept += len(block)
+    keys[kept:] = below_zero
+    return kept
 
 
 def _without_ties(ranked: Floats, tp: NDArray[np.int32]) -> Sweep:
@@ -66,7 +85,7 @@ def _without_ties(ranked: Floats, tp: NDArray[np.int32]) -> Sweep:
         place = slice(kept + 1, kept + 1 + len(hits))
         fp[place] = flagged - hits
         tp[place] = hits
-        ranked[kept : kept + len(hits)] = 0.0 - ranked[start:end][rows]
+        ranked[kept : kept + len(hits)] = ranked[start:end][rows]
         kept += len(hits)
     scores, tp, fp = ranked[:kept], tp[: kept + 1], fp[: kept + 1]
     if 2 * kept < len(ranked):
@@ -89,7 +108,7 @@ def falling_order(scores: Floats) -> tuple[Integers, Floats]:
         bits |= _counting_away(np.arange(*span), bits) & row_bits
 
     in_parallel(pack, spans(len(scores)), len(scores))
-    packed.sort()
+    sort_in_place(packed)
     order, ranked = np.empty(len(scores), dtype=np.int32), packed
 
     def unpack(span: tuple[int, int]) -> None:

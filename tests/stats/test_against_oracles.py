@@ -175,10 +175,11 @@ def awkward_scores(seed, rows):
     return generator.choice(np.concatenate(pools[: seed + 1]), rows), generator.random(rows) < 0.3
 
 
-@pytest.mark.parametrize("rows", [1, 50, 2 * BLOCK + 5])
+@pytest.mark.parametrize(("rows", "sign"), [(1, 1), (50, 1), (50, -1), (2 * BLOCK + 5, 1), (3 * BLOCK, -1)])
 @pytest.mark.parametrize("seed", range(4))
-def test_both_ways_of_sorting_give_the_running_counts(seed, rows):
+def test_both_ways_of_sorting_give_the_running_counts(seed, rows, sign):
     scores, positive = awkward_scores(seed, rows)
+    scores *= sign
     order, ranked = falling_order(scores)
     assert (ranked == np.sort(scores)[::-1]).all() and (scores[order] == ranked).all()
     assert (order == np.argsort(-scores, kind="stable"))[ranked != 0].all()
@@ -186,9 +187,17 @@ def test_both_ways_of_sorting_give_the_running_counts(seed, rows):
     summed, positions = sum_rows(scores, positive, [("tp", None), ("fp", np.ones(rows))], by_row=True)
     assert (positions == position).all()
     for sweep in (count_rows(scores, positive), summed):
-        assert (sweep.scores == -distinct).all()
+        assert (sweep.scores == -distinct).all() and not np.signbit(sweep.scores[sweep.scores == 0]).any()
         assert (sweep.running["tp"][1:] == np.bincount(position, positive).cumsum()).all()
         assert (sweep.running["fp"][1:] == np.bincount(position, ~positive).cumsum()).all()
+
+
+@pytest.mark.parametrize("kind", ["f2", "f4", ">f8", "i1", "i8"])
+def test_scores_of_any_number_type_are_ranked_alike(kind):
+    actual = np.random.default_rng(1).random(300) < 0.4
+    scores = np.random.default_rng(2).integers(-20, 20, 300) + 9 * actual
+    report = reportgen.evaluate(y_true=actual, y_score=scores.astype(kind))
+    assert report.metrics["auc"] == approx(sk.roc_auc_score(actual, scores))
 
 
 def test_the_back_test_by_grade():
