@@ -6,7 +6,7 @@ from reportgen.evaluation.record import Reading
 from reportgen.reading.cases.beside import Part
 from reportgen.reading.cases.groups import repeated_ids, shared_with_training
 from reportgen.reading.cases.periods import first_and_last_day
-from reportgen.reading.cases.rows import SharedRows
+from reportgen.reading.cases.rows import RowsByModel
 from reportgen.reading.cases.selection import Selection, reported_part
 from reportgen.reading.gathering import Gathered
 from reportgen.reading.roles.roles import is_named
@@ -18,7 +18,7 @@ _RECOGNISABLE: list[str] = ["group", "fold", "repeat", "time", "model_column"]
 def reading_of(
     inputs: Gathered,
     selection: Selection,
-    test: SharedRows,
+    test: RowsByModel,
     train: Part | None,
     validation: Part | None,
     baseline: Part | None,
@@ -73,7 +73,7 @@ def _remarks(inputs: Gathered, selection: Selection) -> list[str]:
     return list(dict.fromkeys(own + [remark for remark, applies in applying.items() if applies]))
 
 
-def _columns(selection: Selection, test: SharedRows) -> dict[str, list[str]]:
+def _columns(selection: Selection, test: RowsByModel) -> dict[str, list[str]]:
     origin, rows = selection.whole.origin, test.models[0]
     roles = origin.roles
     outputs: dict[str, list[str]] = {}

@@ -16,14 +16,14 @@ from reportgen.settings.options import Period, Settings
 from reportgen.stats.arrays import Floats, Integers, summable
 
 
-class SharedRows(NamedTuple):
+class RowsByModel(NamedTuple):
     # Alike but for the scores and predicted classes.
     models: list[Rows]
     grouped_by: tuple[str, ...]
     period: Period | None
 
 
-def rows_of(selection: Selection, settings: Settings, period: Period | None) -> SharedRows:
+def rows_of(selection: Selection, settings: Settings, period: Period | None) -> RowsByModel:
     first, cases, resampling = selection.models[0], selection.cases, selection.resampling
     grouping = grouping_of(cases, first.origin.roles, settings, resampling.repeats)
     weight, squares = _weights(cases)
@@ -40,7 +40,7 @@ def rows_of(selection: Selection, settings: Settings, period: Period | None) -> 
         segments=cases.segments,
     )
     models = [with_own_arrays(shared, model.rows) for model in selection.models]
-    return SharedRows(models, grouping.columns if grouping else (), period)
+    return RowsByModel(models, grouping.columns if grouping else (), period)
 
 
 def with_own_arrays(shared: Rows, own: Rows) -> Rows:
