@@ -1,6 +1,8 @@
 import gc
 import json
+import os
 import shutil
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +24,12 @@ class Result(NamedTuple):
         return json.loads(self.out)
 
 
+def pytest_configure():
+    # Or each worker, and each command that a test starts, would compile the same libraries again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
+
+
 def pytest_collection_finish():
     # Or each full collection of garbage would walk through all the libraries that the tests import.
     gc.freeze()
@@ -31,8 +39,6 @@ def pytest_collection_finish():
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("SOURCE_DATE_EPOCH", raising=False)
-    # Or each command that a test starts would compile the whole package again.
-    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
 
 
 @pytest.fixture(autouse=True)
