@@ -55,7 +55,7 @@ def customers(generator, columns):
 
 
 def days(generator, columns):
-    return np.datetime64("2026-01-01") + generator.integers(365, size=len(columns["score"]))
+    return np.datetime64("2026-01-01") + generator.integers(365, size=len(columns["score"])).astype("m8[D]")
 
 
 def repeated(rows):

@@ -180,7 +180,10 @@ STATES = {
         "Act on the model’s flags.",
     ),
     "sixty days": (
-        changed(model(12_000), scored_on=lambda d: (np.datetime64("2026-01-01") + np.arange(12_000) % 60).astype(str)),
+        changed(
+            model(12_000),
+            scored_on=lambda d: (np.datetime64("2026-01-01") + (np.arange(12_000) % 60).astype("m8[D]")).astype(str),
+        ),
         BY_MONTH | {"period": "day", "cost_ratio": 0.2},
         "from January 1, 2026 to March 1, 2026",
     ),
@@ -232,7 +235,12 @@ STATES = {
     "classes in another mix": (
         many_classes(3, 900, separation=3),
         {"baseline": many_classes(3, 700, seed=3, separation=1)},
-        "Counting each outcome equally",
+        "On the same mix of classes, the current model would be right",
+    ),
+    "a class that the current model never met": (
+        many_classes(4, 900, separation=3),
+        {"baseline": many_classes(3, 700, seed=3, separation=1)},
+        "lacked some of these classes",
     ),
     "stops each month, by value": (
         with_amounts(STEADY),

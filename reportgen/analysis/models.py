@@ -4,11 +4,11 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from reportgen.analysis.checks import check_fit
-from reportgen.analysis.comparing.allowances import allowing_for_the_choice, allowing_for_the_classes
 from reportgen.analysis.comparing.baseline import against_saved, check_saved, comparison_of
 from reportgen.analysis.comparing.differences import Difference, Figure, SharedRows
 from reportgen.analysis.comparing.fairness import fair_criterion
-from reportgen.analysis.comparing.league import league_of, widening_for_winner
+from reportgen.analysis.comparing.league import allowing_for_the_choice, league_of, widening_for_winner
+from reportgen.analysis.comparing.mixes import in_the_same_mix
 from reportgen.analysis.curves import CURVE_POINTS, FEW_CURVE_POINTS
 from reportgen.analysis.many_classes import ManyClassAnalysis
 from reportgen.analysis.payoffs import payoff_of
@@ -72,13 +72,13 @@ def analyse(predictions: Predictions, settings: Settings, saved_baseline: Evalua
         against = _against_rows(reported, shared, predictions, settings)
     else:
         return Analysed(models, league)
-    comparison, theirs = against.comparison, against.baseline.results
-    if isinstance(reported.results, ManyClasses) and isinstance(theirs, ManyClasses):
-        grouped = against.grouped or bool(predictions.reading.groups)
-        comparison = allowing_for_the_classes(comparison, reported.results, theirs, grouped=grouped)
     rivals = [each.figures[judged_on] for each in others.values()]
-    widening = widening_for_winner(shared, rivals, against.paired_figure if comparison.judged_on == judged_on else None)
-    return Analysed([*models, against.baseline], league, allowing_for_the_choice(comparison, widening))
+    paired_figure = against.paired_figure if against.comparison.judged_on == judged_on else None
+    comparison = allowing_for_the_choice(against.comparison, widening_for_winner(shared, rivals, paired_figure))
+    # This comes last: what it adds to the range is the same for every candidate, so the choice must not widen it.
+    if isinstance(reported.results, ManyClasses) and isinstance(theirs := against.baseline.results, ManyClasses):
+        comparison = in_the_same_mix(comparison, reported.results, theirs, grouped=against.grouped)
+    return Analysed([*models, against.baseline], league, comparison)
 
 
 def _criterion(models: list[ModelRows], predictions: Predictions, settings: Settings) -> Criterion:

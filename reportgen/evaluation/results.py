@@ -24,6 +24,8 @@ Criterion = Literal["gain", "tp", "auc", "balanced_accuracy", "accuracy"]
 # How a baseline's threshold was set: by the same decision, so as to flag as many, by `--baseline-threshold`, or as its
 # saved evaluation has it.
 ThresholdFrom = Literal["same-rule", "same-workload", "given", "saved"]
+# For many classes: whether a baseline's accuracy is restated for this test's mix, and whether its test lacked a class.
+Mix = Literal["as-tested", "restated", "untested-classes"]
 # The metrics of a decision between two classes, as they are named for `Answering`.
 ANSWERED = {"flagged": "answered", "share_flagged": "share_answered", "precision": "answered_accuracy"}
 
@@ -138,5 +140,4 @@ class Comparison(Record, frozen=True):
     paired: bool
     differences: Metrics
     threshold_from: ThresholdFrom = "same-rule"
-    # Some class occurs in only one of the two tests, and the range for balanced accuracy allows for that.
-    covers_shared_classes: bool = False
+    mix: Mix = "as-tested"

@@ -50,15 +50,16 @@ def _sorted_with_hits(scores: Floats, positive: Booleans) -> tuple[Floats, NDArr
     np.invert(from_zero_up, out=from_zero_up)
     tp = np.zeros(len(keys) + 1, dtype=np.int32)
     np.bitwise_and(keys, 1, out=tp[1:], casting="unsafe")
+    # The keys share the scores' memory, so this brings back each score but for its sign.
     keys >>= 1
     scores[first_below_zero:] *= -1
     return scores, np.cumsum(tp, dtype=np.int32, out=tp)
 
 
 def _pack(scores: Floats, positive: Booleans) -> int:
-    """Overwrites each score with a key: the bits of its size, then its outcome. Gives how many scores are 0 or more.
+    """Overwrites each score with a key: its bits without the sign, then its outcome. Gives how many are 0 or more.
 
-    Their keys come first, inverted, so that on both sides of zero a higher score has a lower key.
+    Their keys come first, inverted, so that on both sides of zero a higher score has a lower key. -0.0 becomes 0.0.
     """
     keys, is_below_zero = scores.view(np.uint64), scores < 0
     below_zero = np.empty(np.count_nonzero(is_below_zero), np.uint64)

@@ -41,6 +41,7 @@ def against_current(facts: Facts) -> Sentences:
     return [
         difference,
         span,
+        Message("current_lacked_classes") if comparison.mix == "untested-classes" else None,
         None if comparison.paired else Message("not_paired"),
         Message("retune_the_current") if may_lead_by_threshold(facts) else None,
     ]
@@ -61,10 +62,13 @@ def may_lead_by_threshold(facts: Facts) -> bool:
 
 
 def _scores_of_both(facts: Facts, criterion: Criterion) -> Message:
-    assert facts.evaluation.baseline
-    own, other = facts.test[criterion].value, facts.evaluation.baseline.results.test.metrics[criterion].value
+    comparison, baseline = facts.evaluation.comparison, facts.evaluation.baseline
+    assert comparison and baseline
+    theirs = facts.current if facts.many and facts.current else baseline.results.test.metrics
+    own, other = facts.test[criterion].value, theirs[criterion].value
     form = "per_hundred" if criterion == "auc" else "percent"
-    return keyed("both_in", criterion, own=Quantity(own, form, (other,)), other=Quantity(other, form, (own,)))
+    measure = criterion if comparison.mix == "as-tested" else "this-mix"
+    return keyed("both_in", measure, own=Quantity(own, form, (other,)), other=Quantity(other, form, (own,)))
 
 
 def standing_of_first(facts: Facts) -> Message:

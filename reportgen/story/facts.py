@@ -165,8 +165,12 @@ class Facts:
         """What the baseline can be expected to do under its rule, where page one shows a rule too."""
         if self.evaluation.baseline is None or self.top_of_list:
             return None
-        results = self.evaluation.baseline.results
-        return results.decision.expected if isinstance(results, TwoClasses) else results.test.metrics
+        results, comparison = self.evaluation.baseline.results, self.evaluation.comparison
+        if isinstance(results, TwoClasses):
+            return results.decision.expected
+        if comparison and comparison.mix != "as-tested":
+            return results.test.metrics | {"accuracy": Estimate(self.test["accuracy"].number - comparison.lead.number)}
+        return results.test.metrics
 
     def finding(self, code: str) -> Finding | None:
         """The worst with this code."""

@@ -172,8 +172,8 @@ def test_a_test_rich_in_a_hard_class_does_not_make_the_current_model_look_worse(
     if saved:
         reportgen.evaluate(baseline).save(baseline := "old.json")
     report = reportgen.evaluate(many_classes(3, 3000), baseline=baseline)
-    assert report.metrics["accuracy_difference_low"] > 0
-    assert (report.evaluation.comparison.judged_on, report.action) == ("balanced_accuracy", "keep")
+    assert report.metrics["accuracy"] > report.evaluation.baseline.results.test.metrics["accuracy"].high
+    assert report.evaluation.verdict.against_baseline == "too-close"
 
 
 def routed(**classes):
@@ -195,8 +195,8 @@ def against(baseline, data, saved):
 def test_another_mix_among_the_smaller_classes_does_not_decide(saved):
     old = routed(large=(1000, 800), easy=(200, 180), hard=(800, 400))
     report = against(old, routed(large=(1000, 800), easy=(800, 720), hard=(200, 100)), saved)
-    assert report.metrics["accuracy_difference"] == approx(0.12)
-    assert (report.evaluation.comparison.judged_on, report.action) == ("balanced_accuracy", "keep")
+    assert (report.metrics["accuracy_difference"], report.action) == (approx(0), "keep")
+    assert report.metrics["balanced_accuracy_difference"] == approx(0) and report.metrics["macro_f1_difference"] is None
     # At this mix, the current model's recalls give as many right answers as the new one's.
     assert [row[1] for row in report.document.summary.tables[0].rows[:2]] == ["1,620", "1,620"]
     assert b"Macro F1" not in report.content(".html")
@@ -205,18 +205,43 @@ def test_another_mix_among_the_smaller_classes_does_not_decide(saved):
     assert b"Macro F1" in twice_the_size.content(".html")
 
 
-def test_a_hard_class_that_only_one_test_holds_does_not_decide():
+@pytest.mark.parametrize("saved", [False, True])
+@pytest.mark.parametrize(
+    ("old", "new", "lead", "action"),
+    [((950, 500), (7200, 400), 0.8 - 0.905, "keep"), ((700, 900), (8550, 300), 0.915 - 0.72, "switch")],
+)
+def test_this_tests_mix_decides_as_it_would_on_the_same_cases(old, new, lead, action, saved):
+    report = against(
+        routed(a=(1000, old[0]), b=(1000, old[1]), c=(1000, old[1])),
+        routed(a=(9000, new[0]), b=(500, new[1]), c=(500, new[1])),
+        saved,
+    )
+    assert (report.metrics["accuracy_difference"], report.action) == (approx(lead), action)
+    assert report.metrics["balanced_accuracy_difference"] * lead < 0
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_a_hard_class_that_only_one_test_holds_does_not_decide(saved):
     shared = dict.fromkeys("abc", (1000, 800))
     with_it, without = routed(**shared, hard=(1000, 400)), routed(**shared)
-    for old, new, saved, lead in [(with_it, without, True, 0.1), (without, with_it, False, -0.1)]:
-        report = against(old, new, saved)
-        assert report.metrics["balanced_accuracy_difference"] == approx(lead)
-        assert report.evaluation.verdict.against_baseline == "too-close"
-        assert b"Not every class occurs in both tests" in report.content(".html")
-    better = against(with_it, routed(**dict.fromkeys("abc", (1000, 900))), saved=True)
-    # Wilson's intervals reach down by 0.02015 from 900 of 1,000, and by 0.02592 from 800.
-    low = 0.1 - np.hypot(0.02015, 0.02592) / np.sqrt(3)
-    assert (better.action, better.evaluation.comparison.lead.low) == ("switch", approx(low, abs=1e-4))
+    gone, added = against(with_it, without, saved=True), against(without, with_it, saved)
+    for report in (gone, added):
+        assert (report.metrics["accuracy_difference"], report.action) == (approx(0), "keep")
+        assert report.metrics["balanced_accuracy_difference"] is None
+        assert ("lacked some of these classes" in report.document.summary.lead) == (report is added)
+    # Wilson's longer arms are 0.02592 at 800 of 1,000, and 0.03074 at 400. The plain difference's are near 0.02.
+    moved = np.hypot(0.02592 / 12 * np.sqrt(3), 0.03074 / 4)
+    assert gone.metrics["accuracy_difference_high"] == approx(0.0202 + moved, abs=4e-4)
+    # On a quarter of the cases, the current model could be right always or never, against 40%.
+    moved = 0.02592 / 12 * np.sqrt(3)
+    assert added.evaluation.comparison.lead.bounds == approx((-0.1702 - moved, 0.1202 + moved), abs=4e-4)
+
+
+def test_the_best_of_many_leads_by_no_more_than_everything():
+    data = routed(**dict.fromkeys("abc", (10, 10)))
+    rivals = {f"model {n}": data | {"predicted": np.roll(data["predicted"], n)} for n in range(6)}
+    report = against(routed(a=(10, 1), b=(10, 0), c=(10, 0)), rivals, saved=True)
+    assert report.metrics["accuracy_difference"] == approx(29 / 30) and report.metrics["accuracy_difference_high"] == 1
 
 
 def test_a_saved_baseline_of_fifty_classes_can_lose_in_another_mix():

@@ -20,7 +20,7 @@ CASES = {
     "page one": [
         *GALLERY, "ahead by the threshold alone", "everyone beats both", "a floor that costs", "too little room",
         "two at a ratio", "off at the tested rate", "too few, and futile", "the same top cases",
-        "everyone gains as much", "a floor on a few cases",
+        "everyone gains as much", "a floor on a few cases", "a class that the current model never met",
         "a band by capacity", "a band by score", "a band that is not advised",
         "a few large cases, dear alarms", "a floor that slips", "a loss at a ratio", "a one-sided goal", "a rare class",
         "a share each month", "a sure offer", "a target beside the projection", "a target for another rule",

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from reportgen.analysis.comparing.differences import Difference
-from reportgen.analysis.comparing.fairness import fair_criterion, free_of_the_rule, has_same_mix, has_same_room
+from reportgen.analysis.comparing.fairness import free_of_the_rule, has_same_rate, has_same_room
 from reportgen.errors import InputError, listed
 from reportgen.evaluation.decisions import Decision
 from reportgen.evaluation.parts import Sample
@@ -64,7 +64,6 @@ def against_saved(
     }
     if isinstance(own, ManyClasses):
         differences.pop("auc", None)
-        judged_on = fair_criterion(judged_on, own, theirs)
     elif judged_on not in differences or differences[judged_on].estimate.value is None:
         # Hits never can be compared, and money only where it could be restated.
         judged_on = free_of_the_rule(own, theirs)
@@ -109,7 +108,7 @@ def _restated(
 
     def repriced(metrics: Metrics) -> Metrics:
         money = {name: Estimate(reason="no-costs") for name in _MONEY}
-        if priced_alike and has_same_mix(own, theirs):
+        if priced_alike and has_same_rate(own, theirs):
             money = {name: metrics[name].rescaled(factor) for name in _MONEY if name in metrics}
         elif priced_alike:
             money |= _money_at_rates(own.decision, metrics["recall"], metrics["fpr"])

@@ -8,8 +8,6 @@ Results = TwoClasses | ManyClasses
 
 
 def fair_criterion(wanted: Criterion, own: Results, theirs: Results) -> Criterion:
-    if wanted == "accuracy" and not has_same_mix(own, theirs):
-        return "balanced_accuracy"
     if wanted in ("tp", "gain") and _is_past_capacity(own, theirs):
         return free_of_the_rule(own, theirs)
     return wanted
@@ -21,13 +19,9 @@ def free_of_the_rule(own: Results, theirs: Results) -> Criterion:
     return "auc" if have_scores else "balanced_accuracy"
 
 
-def has_same_mix(own: Results, theirs: Results) -> bool:
-    """Of classes. Accuracy and money depend on it, whatever the model."""
-    if isinstance(own, TwoClasses) and isinstance(theirs, TwoClasses):
-        return math.isclose(own.decision.expected["prevalence"].number, theirs.decision.expected["prevalence"].number)
-    assert isinstance(own, ManyClasses) and isinstance(theirs, ManyClasses)
-    their_shares = theirs.shares
-    return all(math.isclose(share, their_shares.get(name, 0)) for name, share in own.shares.items())
+def has_same_rate(own: TwoClasses, theirs: TwoClasses) -> bool:
+    """Of positives. Money depends on it, whatever the model."""
+    return math.isclose(own.decision.expected["prevalence"].number, theirs.decision.expected["prevalence"].number)
 
 
 def has_same_room(own: Results, theirs: Results) -> bool:

@@ -4,10 +4,12 @@ import math
 from collections.abc import Mapping
 
 import numpy as np
+from msgspec.structs import replace
 
 from reportgen.analysis.comparing.differences import Figure, SharedRows, tested, undefined
-from reportgen.evaluation.results import Criterion, League, Standing
+from reportgen.evaluation.results import Comparison, Criterion, League, Standing
 from reportgen.stats.arrays import Floats
+from reportgen.stats.estimate import Estimate
 from reportgen.stats.selection import errors_of, flattery, pair_variances, widening_against
 
 
@@ -45,3 +47,13 @@ def widening_for_winner(rows: SharedRows, candidates: list[Figure], baseline: Fi
     return (
         widening_against(0, errors_of(covariance), pair_variances(covariance)) if np.isfinite(covariance).all() else 1.0
     )
+
+
+def allowing_for_the_choice(comparison: Comparison, widening: float) -> Comparison:
+    lead, criterion = comparison.lead, comparison.judged_on
+    if lead.low is None or widening == 1:
+        return comparison
+    limit = math.inf if criterion in ("gain", "tp") else 1.0
+    low, high = (lead.number + (end - lead.number) * widening for end in lead.bounds)
+    lead = Estimate(lead.value, max(low, -limit), min(high, limit))
+    return replace(comparison, lead=lead, differences=comparison.differences | {f"{criterion}_difference": lead})

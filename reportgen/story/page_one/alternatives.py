@@ -3,7 +3,6 @@
 import math
 from typing import NamedTuple
 
-from reportgen.evaluation.results import ManyClasses
 from reportgen.stats.estimate import Metrics
 from reportgen.story.facts import Facts
 from reportgen.story.messages import Message, Number, Text
@@ -136,26 +135,14 @@ def _for_many_classes(facts: Facts) -> Table | None:
         right, answered = (facts.answering.expected[name].value or 0 for name in ("precision", "share_flagged"))
         rows = [row(Message("option_when_sure"), right, answered, advised), row(Message("option_always"), accuracy)]
     notes, comparison = _expected_counts(facts), facts.evaluation.comparison
-    if facts.current and comparison and comparison.judged_on == "accuracy":
+    if facts.current and comparison and comparison.lead.value is not None:
         rows.append(row(Message("current_model"), facts.current["accuracy"].number, chosen=action == "keep"))
-    elif (carried_over := _current_accuracy_in_this_mix(facts)) is not None:
-        rows.append(row(Message("current_model"), carried_over, chosen=action == "keep"))
-        notes.append(Message("current_is_scaled"))
+        notes += [] if comparison.mix == "as-tested" else [Message("current_is_scaled")]
     rows.append(row(Message("option_largest"), many.guessing["largest_class"] or 0))
     columns = [column("option", 40), column("right"), column("wrong")]
     columns += [column("handed_over")] if facts.answering else []
     title = Message("options_title", on=facts.counted_on)
     return Table(title, columns, rows, titled=True, notes=notes)
-
-
-def _current_accuracy_in_this_mix(facts: Facts) -> float | None:
-    """None unless it was tested on every class that occurs here."""
-    own, baseline = facts.many, facts.evaluation.baseline
-    if not (own and baseline and isinstance(theirs := baseline.results, ManyClasses)):
-        return None
-    if not own.shares.keys() <= theirs.shares.keys():
-        return None
-    return sum(share * theirs.classes[name].metrics["recall"].number for name, share in own.shares.items())
 
 
 def review_table(facts: Facts) -> Table | None:

@@ -2,7 +2,7 @@
 
 import math
 
-from reportgen.evaluation.results import ManyClasses, TwoClasses
+from reportgen.evaluation.results import TwoClasses
 from reportgen.stats.estimate import Metrics
 from reportgen.story.blocks import Section, charts, paragraph
 from reportgen.story.comparisons import flattery, league_table
@@ -56,7 +56,8 @@ def baseline(facts: Facts) -> Section | None:
             paragraph(
                 Message("baseline_judged", criterion=keyed("judged_on", comparison.judged_on)),
                 Message("baseline_paired" if comparison.paired else "baseline_unpaired"),
-                Message("baseline_other_classes") if comparison.covers_shared_classes else None,
+                None if comparison.mix == "as-tested" else Message("baseline_other_mix"),
+                Message("current_lacked_classes") if comparison.mix == "untested-classes" else None,
                 keyed("baseline", comparison.threshold_from, threshold=threshold) if has_threshold else None,
                 Message("baseline_auc_test", p_value=p_value) if p_value.value is not None else None,
             ),
@@ -76,12 +77,6 @@ def _have_like_rates(first: Metrics, second: Metrics) -> bool:
     return math.isclose(first["prevalence"].number, second["prevalence"].number, rel_tol=LIKE_RATES)
 
 
-def _have_like_mixes(first: ManyClasses, second: ManyClasses) -> bool:
-    """Whether few cases would have to change class to make the two alike."""
-    their_shares = second.shares
-    return sum(max(share - their_shares.get(name, 0), 0) for name, share in first.shares.items()) <= LIKE_RATES
-
-
 def _differences(facts: Facts) -> Table:
     comparison, other = facts.evaluation.comparison, facts.evaluation.baseline
     assert comparison and other
@@ -97,9 +92,9 @@ def _differences(facts: Facts) -> Table:
         # These two move with the share of positives, whatever the model.
         bases = {"precision": (own, theirs), "capture_at_20": (facts.test, other.results.test.metrics)}
         names = [name for name in names if name not in bases or _have_like_rates(*bases[name])]
-    elif facts.many and isinstance(other.results, ManyClasses) and not _have_like_mixes(facts.many, other.results):
-        # The others move with the mix of classes.
-        names = ["balanced_accuracy"]
+    elif facts.many and facts.current:
+        theirs = facts.current
+        names = [name for name in names if metric(comparison.differences, f"{name}_difference").reason != "other-mix"]
     if comparison.judged_on not in (*names, "gain"):
         names.insert(0, comparison.judged_on)
     rows = []
