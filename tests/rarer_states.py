@@ -237,6 +237,11 @@ STATES = {
         {"baseline": many_classes(3, 700, seed=3, separation=1)},
         "On the same mix of classes, the current model would be right",
     ),
+    "against a rule without scores": (
+        model(separation=2.5),
+        {"baseline": {"actual": model(seed=9)["actual"], "predicted": model(seed=9, separation=0.5)["score"] > 0.4}},
+        "Counting each outcome equally",
+    ),
     "a class that the current model never met": (
         many_classes(4, 900, separation=3),
         {"baseline": many_classes(3, 700, seed=3, separation=1)},
