@@ -19,6 +19,8 @@ SEED = 20_240_101
 NOISE = 1e-12
 # Formulas run on this many entries at a time, so that their temporary arrays stay in the cache.
 BLOCK = 1 << 17
+# Up to this many rows, a second thread gains nothing.
+MOST_FOR_ONE_THREAD = 2 * BLOCK
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -69,7 +71,7 @@ def spans(length: int) -> list[tuple[int, int]]:
 
 def in_parallel(function: Callable[[Item], Result], items: Iterable[Item], rows: int) -> list[Result]:
     """On two threads, where there are enough rows for numpy to spend its time outside the interpreter."""
-    if rows <= 2 * BLOCK:
+    if rows <= MOST_FOR_ONE_THREAD:
         return [function(item) for item in items]
     with ThreadPoolExecutor(2) as pool:
         return list(pool.map(function, items))
@@ -77,7 +79,7 @@ def in_parallel(function: Callable[[Item], Result], items: Iterable[Item], rows:
 
 def sort_in_place(values: NDArray[Any]) -> None:
     """A long array's halves on two threads. The stable sort then finds the two runs, and only merges them."""
-    if len(values) <= 2 * BLOCK:
+    if len(values) <= MOST_FOR_ONE_THREAD:
         values.sort()
     else:
         in_parallel(np.ndarray.sort, np.array_split(values, 2), len(values))

@@ -62,10 +62,9 @@ def may_lead_by_threshold(facts: Facts) -> bool:
 
 
 def _scores_of_both(facts: Facts, criterion: Criterion) -> Message:
-    comparison, baseline = facts.evaluation.comparison, facts.evaluation.baseline
-    assert comparison and baseline
-    theirs = facts.current if facts.many and facts.current else baseline.results.test.metrics
-    own, other = facts.test[criterion].value, theirs[criterion].value
+    comparison = facts.evaluation.comparison
+    assert comparison
+    own, other = facts.test[criterion].value, facts.current_test[criterion].value
     form = "per_hundred" if criterion == "auc" else "percent"
     measure = criterion if comparison.mix == "as-tested" else "this-mix"
     return keyed("both_in", measure, own=Quantity(own, form, (other,)), other=Quantity(other, form, (own,)))

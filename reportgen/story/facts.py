@@ -165,12 +165,18 @@ class Facts:
         """What the baseline can be expected to do under its rule, where page one shows a rule too."""
         if self.evaluation.baseline is None or self.top_of_list:
             return None
-        results, comparison = self.evaluation.baseline.results, self.evaluation.comparison
-        if isinstance(results, TwoClasses):
-            return results.decision.expected
-        if comparison and comparison.mix != "as-tested":
-            return results.test.metrics | {"accuracy": Estimate(self.test["accuracy"].number - comparison.lead.number)}
-        return results.test.metrics
+        results = self.evaluation.baseline.results
+        return results.decision.expected if isinstance(results, TwoClasses) else self.current_test
+
+    @property
+    def current_test(self) -> Metrics:
+        """The baseline's counterpart of `test`, with its accuracy for this test's mix of classes."""
+        baseline, comparison = self.evaluation.baseline, self.evaluation.comparison
+        assert baseline and comparison
+        tested = baseline.results.test.metrics
+        if comparison.mix == "as-tested":
+            return tested
+        return tested | {"accuracy": Estimate(self.test["accuracy"].number - comparison.lead.number)}
 
     def finding(self, code: str) -> Finding | None:
         """The worst with this code."""

@@ -173,7 +173,7 @@ def test_a_test_rich_in_a_hard_class_does_not_make_the_current_model_look_worse(
         reportgen.evaluate(baseline).save(baseline := "old.json")
     report = reportgen.evaluate(many_classes(3, 3000), baseline=baseline)
     assert report.metrics["accuracy"] > report.evaluation.baseline.results.test.metrics["accuracy"].high
-    assert report.evaluation.verdict.against_baseline == "too-close"
+    assert (report.evaluation.verdict.against_baseline, report.action) == ("too-close", "keep")
 
 
 def routed(**classes):
@@ -227,6 +227,7 @@ def test_a_hard_class_that_only_one_test_holds_does_not_decide(saved):
     gone, added = against(with_it, without, saved=True), against(without, with_it, saved)
     for report in (gone, added):
         assert (report.metrics["accuracy_difference"], report.action) == (approx(0), "keep")
+        assert report.evaluation.verdict.against_baseline == "too-close"
         assert report.metrics["balanced_accuracy_difference"] is None
         assert ("lacked some of these classes" in report.document.summary.lead) == (report is added)
     # Wilson's longer arms are 0.02592 at 800 of 1,000, and 0.03074 at 400. The plain difference's are near 0.02.
@@ -235,6 +236,7 @@ def test_a_hard_class_that_only_one_test_holds_does_not_decide(saved):
     # On a quarter of the cases, the current model could be right always or never, against 40%.
     moved = 0.02592 / 12 * np.sqrt(3)
     assert added.evaluation.comparison.lead.bounds == approx((-0.1702 - moved, 0.1202 + moved), abs=4e-4)
+    assert against(with_it, routed(**dict.fromkeys("abc", (1000, 900))), saved=True).action == "switch"
 
 
 def test_the_best_of_many_leads_by_no_more_than_everything():

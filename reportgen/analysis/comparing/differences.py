@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from reportgen.analysis.ranking import sampling_of
+from reportgen.evaluation.results import Comparison
 from reportgen.reading.predictions import Rows
 from reportgen.stats.arrays import Floats, Integers, looked_up, tally_of
 from reportgen.stats.crossfit import VARIANCE_ALLOWANCE
@@ -116,3 +118,12 @@ def tested(first: Estimate, second: Estimate, variance: float, degrees: float, w
     if variance == 0 and abs(gap) <= 1e-12 * abs(first.number):
         return Difference(Estimate(0.0, 0.0, 0.0), Estimate(1.0))
     return Difference(difference(first, second), Estimate(reason="too-few"))
+
+
+def with_lead(comparison: Comparison, lead: Estimate) -> Comparison:
+    """The lead is also one of the differences. A range that was widened stays within what two shares can differ by."""
+    criterion = comparison.judged_on
+    if lead.low is not None and criterion not in ("gain", "tp"):
+        low, high = lead.bounds
+        lead = Estimate(lead.value, max(low, -1.0), min(high, 1.0))
+    return replace(comparison, lead=lead, differences=comparison.differences | {f"{criterion}_difference": lead})

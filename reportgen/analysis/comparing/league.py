@@ -4,9 +4,8 @@ import math
 from collections.abc import Mapping
 
 import numpy as np
-from msgspec.structs import replace
 
-from reportgen.analysis.comparing.differences import Figure, SharedRows, tested, undefined
+from reportgen.analysis.comparing.differences import Figure, SharedRows, tested, undefined, with_lead
 from reportgen.evaluation.results import Comparison, Criterion, League, Standing
 from reportgen.stats.arrays import Floats
 from reportgen.stats.estimate import Estimate
@@ -50,10 +49,8 @@ def widening_for_winner(rows: SharedRows, candidates: list[Figure], baseline: Fi
 
 
 def allowing_for_the_choice(comparison: Comparison, widening: float) -> Comparison:
-    lead, criterion = comparison.lead, comparison.judged_on
+    lead = comparison.lead
     if lead.low is None or widening == 1:
         return comparison
-    limit = math.inf if criterion in ("gain", "tp") else 1.0
     low, high = (lead.number + (end - lead.number) * widening for end in lead.bounds)
-    lead = Estimate(lead.value, max(low, -limit), min(high, limit))
-    return replace(comparison, lead=lead, differences=comparison.differences | {f"{criterion}_difference": lead})
+    return with_lead(comparison, Estimate(lead.value, low, high))

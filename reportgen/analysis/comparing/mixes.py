@@ -4,6 +4,7 @@ import math
 
 from msgspec.structs import replace
 
+from reportgen.analysis.comparing.differences import with_lead
 from reportgen.evaluation.results import Comparison, ManyClasses, Mix
 from reportgen.stats.estimate import Estimate
 
@@ -23,7 +24,7 @@ def in_the_same_mix(comparison: Comparison, own: ManyClasses, theirs: ManyClasse
         return replace(comparison, lead=_NOT_COMPARABLE, differences=differences)
     lead = _restated(comparison.lead, own, theirs, grouped)
     mix: Mix = "restated" if here.keys() <= there.keys() else "untested-classes"
-    return replace(comparison, lead=lead, differences=differences | {"accuracy_difference": lead}, mix=mix)
+    return with_lead(replace(comparison, differences=differences, mix=mix), lead)
 
 
 def _restated(lead: Estimate, own: ManyClasses, theirs: ManyClasses, grouped: bool) -> Estimate:
@@ -41,9 +42,7 @@ def _restated(lead: Estimate, own: ManyClasses, theirs: ManyClasses, grouped: bo
     arms = [abs(move) * _longer_arm(recall) for move, recall in moves]
     reach = sum(arms) if grouped else math.hypot(*arms)
     low, high = (end + shift for end in lead.bounds)
-    return Estimate(
-        lead.number + shift, max(low - reach - wrong_on_untested, -1.0), min(high + reach + right_on_untested, 1.0)
-    )
+    return Estimate(lead.number + shift, low - reach - wrong_on_untested, high + reach + right_on_untested)
 
 
 def _longer_arm(recall: Estimate) -> float:

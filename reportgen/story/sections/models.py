@@ -80,7 +80,7 @@ def _have_like_rates(first: Metrics, second: Metrics) -> bool:
 def _differences(facts: Facts) -> Table:
     comparison, other = facts.evaluation.comparison, facts.evaluation.baseline
     assert comparison and other
-    own, theirs, names = facts.test, other.results.test.metrics, list(_OF_MANY_CLASSES)
+    own, theirs, names = facts.test, facts.current_test, list(_OF_MANY_CLASSES)
     if facts.decision and isinstance(other.results, TwoClasses):
         own, theirs = own | facts.decision.expected, theirs | other.results.decision.expected
         # Counts can be compared only on the same cases.
@@ -90,10 +90,9 @@ def _differences(facts: Facts) -> Table:
             *_OF_TWO_CLASSES,
         ]
         # These two move with the share of positives, whatever the model.
-        bases = {"precision": (own, theirs), "capture_at_20": (facts.test, other.results.test.metrics)}
+        bases = {"precision": (own, theirs), "capture_at_20": (facts.test, facts.current_test)}
         names = [name for name in names if name not in bases or _have_like_rates(*bases[name])]
-    elif facts.many and facts.current:
-        theirs = facts.current
+    else:
         names = [name for name in names if metric(comparison.differences, f"{name}_difference").reason != "other-mix"]
     if comparison.judged_on not in (*names, "gain"):
         names.insert(0, comparison.judged_on)
