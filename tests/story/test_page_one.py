@@ -172,6 +172,16 @@ def test_page_one_has_one_word_for_a_hit_and_explains_only_ranges_that_it_shows(
     assert ("95% intervals" in page) == bool(has_range)
 
 
+@pytest.mark.parametrize("separation", [0.3, 2])
+@pytest.mark.parametrize("several", [False, True])
+def test_the_part_of_the_list_that_the_figures_are_about_is_named_once(separation, several):
+    data = model(8000, rate=0.03, separation=separation)
+    data |= {"score": data["score"] / 2, "other": np.roll(data["score"], 1) / 2}
+    report = reportgen.evaluate(data, score=["score", "other"] if several else "score")
+    before, figure, _ = page_text(report.document.page("paper")).partition("this part of the list")
+    assert figure and len(re.findall(r"The first [\d.]+% include", before)) == 1
+
+
 def test_held_out_is_said_only_where_the_input_says_so():
     assert "held out" in document_of("overfit").summary.tested_on
     assert not re.search("held.out", page_text(document_of("excellent").page("paper")), re.IGNORECASE)

@@ -39,12 +39,15 @@ def _for_an_advised_model(facts: Facts, headline: Headline) -> Sentences:
     action, league = facts.verdict.action, facts.evaluation.league
     standing = standing_of_first(facts) if league else None
     rule_is_headline = action == "use" and not league
+    # It names the part of the list that the figures are about, so it is said even where the headline has no room.
+    top_part = rule_of(facts)[1] if facts.top_of_list else None
     return [
         *(against_current(facts) if action == "switch" else []),
         *among_candidates(facts),
         standing if standing not in headline.sentences else None,
         *([] if rule_is_headline else _rule_in_short(facts)),
         *(_classes(facts) if facts.many else _why_this_rule(facts)),
+        top_part if top_part not in headline.sentences else None,
     ]
 
 
