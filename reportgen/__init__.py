@@ -7,7 +7,7 @@ from reportgen.errors import InputError, MachineError, ReportgenError
 if TYPE_CHECKING:
     from reportgen.api import Report, evaluate, load
 
-__version__ = "2.0.0"
+__version__ = "3.0.0"
 __all__ = ["InputError", "MachineError", "Report", "ReportgenError", "evaluate", "load"]
 
 

@@ -21,7 +21,7 @@ from reportgen.judging.advice import advice_of
 from reportgen.judging.facts import Facts
 from reportgen.judging.findings import findings_of
 from reportgen.judging.gates import gates_of, parse_accepted, parse_gate, passes, with_accepted
-from reportgen.judging.verdict import verdict_of
+from reportgen.judging.verdict import marks_of, verdict_of
 from reportgen.reading.inputs import read_predictions
 from reportgen.settings.combining import as_kind
 from reportgen.settings.logo import logo_of
@@ -66,6 +66,7 @@ def evaluation_of(data: Any, options: Options) -> Evaluation:
         passed=passes(gates, findings),
         league=league,
         comparison=comparison,
+        marks=marks_of(facts),
         logo=logo,
     )
 

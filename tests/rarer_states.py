@@ -122,7 +122,7 @@ STATES = {
     "an offer per case": (
         with_amounts(model()),
         {"action_cost": 20, "case_value": "amount", "success_rate": 0.4},
-        "Expected value = score × 0.4 × “amount” − 20.",
+        "Expected value = chance × 0.4 × “amount” − 20.",
     ),
     "a target beside the projection": (
         model(),
@@ -294,7 +294,11 @@ STATES = {
     "a few spare places": (FIVE_SCORES, {"capacity": 235}, "You have room for 235"),
     "poor spare places": (FIVE_SCORES, {"capacity": 2500}, "Take the 1,480 cases"),
     "a band among ties": (FIVE_SCORES, {"threshold": 0.8, "review_capacity": 400}, "Have the next 308 cases reviewed"),
-    "a sure offer": (with_amounts(model()), {"action_cost": 30, "case_value": "amount"}, "The cut is negative"),
+    "a sure offer": (
+        with_amounts(model()),
+        {"action_cost": 30, "case_value": "amount"},
+        "with an expected value of 0 or more",
+    ),
     "an offer to everyone": (
         model(separation=0.6),
         {"action_cost": 1, "case_value": 900, "success_rate": 0.5},
@@ -323,7 +327,7 @@ STATES = {
     "valued on wrong chances": (
         changed(with_amounts(model()), score=lambda d: d["score"] ** 3),
         FRAUD,
-        "The expected values rest on them",
+        "The expected values use corrected chances",
     ),
     "one large class": (
         {
@@ -400,12 +404,12 @@ STATES = {
     "worse than everyone": (
         model(separation=0.8),
         {"cost_ratio": 0.05, "threshold": 0.2},
-        "another rule would do much better",
+        "Act on all",
     ),
     "worse than everyone, priced": (
         model(),
         {"cost_fp": 1, "cost_fn": 30, "threshold": 0.3},
-        "less than acting on every",
+        "acting on everyone gains more",
     ),
     "uneven against the rates": (
         stacked("shop", a=changed(model(rate=0.4), score=lambda d: d["score"] ** 3), b=model(seed=1)),
@@ -501,8 +505,73 @@ STATES = {
     ),
     "everyone beats both": (
         rivals(1, 1),
-        {"score": "model 1", "baseline_score": "model 2", "cost_fp": 1, "cost_fn": 50, "min_recall": 0.8},
+        {"score": "model 1", "baseline_score": "model 2", "cost_fp": 1, "cost_fn": 12, "threshold": 0.14},
         "Acting on everyone gains more than either.",
+    ),
+    "a weak candidate": (
+        rivals(0.5, 2),
+        {"score": "model 1", "baseline_score": "model 2", "cost_fp": 1, "cost_fn": 50},
+        "Keep the current model: of all your options",
+    ),
+    "behind the commonest": (
+        changed(many_classes(3, 900, separation=1), actual=lambda d: np.where(noise(d) < 0.6, "kind 0", d["actual"])),
+        {},
+        "always naming the commonest class is right more often",
+    ),
+    "the current model reversed": (
+        changed(model(), old=lambda d: 700 - 100 * d["score"]),
+        {"score": "score", "baseline_score": "old"},
+        "--baseline-direction lower",
+    ),
+    "a candidate reversed": (
+        changed(model(), other=lambda d: 1 - d["score"]),
+        {"score": ["score", "other"]},
+        "“other” does worse than guessing",
+    ),
+    "ahead at a floor on precision": (
+        rivals(2, 1.2),
+        {"score": "model 1", "baseline_score": "model 2", "min_precision": 0.7},
+        "at your floor, it catches more",
+    ),
+    "behind at a floor on recall": (
+        rivals(1.2, 2),
+        {"score": "model 1", "baseline_score": "model 2", "min_recall": 0.8},
+        "more false alarms than the current model",
+    ),
+    "candidates at a floor on recall": (
+        rivals(1.5, 1.5, 1.4),
+        {"score": ["model 1", "model 2", "model 3"], "min_recall": 0.8},
+        "the false alarms that they raise at your floor",
+    ),
+    "ahead on the goal": (
+        rivals(2, 1.2),
+        {"score": "model 1", "baseline_score": "model 2", "optimize": "f1"},
+        "On your goal, it scores",
+    ),
+    "the current model under the floor": (
+        changed(rivals(2.5, 0.6), old=lambda d: d["model 2"].round(1).clip(max=0.4)),
+        {"score": "model 1", "baseline_score": "old", "min_precision": 0.9},
+        "it reaches your floor, and the current one cannot",
+    ),
+    "the current model lacks rows": (
+        changed(rivals(2, 1.2), old=lambda d: np.where(noise(d) < 0.02, np.nan, d["model 2"])),
+        {"score": "model 1", "baseline_score": "old", "cost_fp": 10, "cost_fn": 30},
+        "that the current model did not score",
+    ),
+    "the current model has ties": (
+        changed(rivals(1.2, 2), old=lambda d: (d["model 2"] * 3).round() / 3),
+        {"score": "model 1", "baseline_score": "old", "capacity": "22%"},
+        "the comparison fills them at random",
+    ),
+    "shifted under the threshold": (
+        changed(model(), new=lambda d: d["score"] ** 4),
+        {"score": "new", "baseline_score": "score", "threshold": 0.5},
+        "At your threshold, it catches",
+    ),
+    "trained with class weights": (
+        changed(model(), score=lambda d: 7 * d["score"] / (7 * d["score"] + 3 * (1 - d["score"]))),
+        {},
+        "class weights or undersampling",
     ),
     "a floor that costs": (model(), {"cost_fp": 20, "cost_fn": 10, "min_recall": 0.9}, "It would miss your floor."),
     "too little room": (model(), {"cost_ratio": 0.05, "capacity": "10%"}, "more capacity would pay"),

@@ -58,6 +58,7 @@ def test_imports_point_one_way(part):
             if library == "reportgen" and (other := rest.partition(".")[0]) not in (part, ""):
                 assert LEVEL[other] < LEVEL[part], (module, rest)
                 assert part != "stats", module
+                assert (part, other) != ("story", "judging"), module
                 assert not (part in WITHOUT_ROWS and other in ("reading", "analysis")), (module, rest)
 
 

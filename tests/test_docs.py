@@ -60,6 +60,17 @@ def test_the_group_by_gives_the_files_numbers(samples):
     assert counted == pytest.approx(reportgen.evaluate(samples / "churn.csv", segment="contract").metrics)
 
 
+def test_the_query_gives_the_lists_chances(samples):
+    ((_, query),) = blocks("apply.md", "sql")
+    report, cases = reportgen.evaluate(samples / "credit.csv"), pd.DataFrame({"score": np.linspace(0, 1, 101)})
+    database = sqlite3.connect(":memory:")
+    cases.to_sql("cases", database)
+    report.tables["chances"].to_sql("chances", database)
+    found = pd.read_sql(query, database).sort_values("score").chance
+    database.close()
+    assert list(found) == pytest.approx(list(report.apply(cases).sort_values("score").chance))
+
+
 def test_the_mlflow_recipe_keeps_every_metric_of_any_segment():
     values = ["<25", ">25", "North", "north", "a", "a/auc", "..", "a//b", "é" * 300, "€ 5", "x\ny", " ", "One year"]
     data = model(2600) | {"age band": np.resize(values, 2600), "a/b": np.resize(["auc", "rows"], 2600)}

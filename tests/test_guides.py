@@ -12,7 +12,7 @@ CHECKS = {"action_cost": 120, "case_value": "amount", "success_rate": 0.5, "curr
     [
         ("churn.csv", {"config": "churn.toml"}, ["34% of customers", "$41,300", "17%", "0.33637"]),
         ("churn.csv", {"capacity": 2000, "population": 20_000}, ["30%", "10%"]),
-        ("credit.csv", CHECKS, ["45%", "86%", "€383,000", "€190,000", "€14,000"]),
+        ("credit.csv", CHECKS, ["42%", "84%", "€382,000", "€190,000", "€13,500"]),
     ],
 )
 def test_page_one_has_what_a_guide_quotes(samples, file, options, quoted):

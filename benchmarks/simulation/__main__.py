@@ -3,10 +3,11 @@
 import argparse
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
+from itertools import product
 
 import numpy as np
 
-from benchmarks.simulation import alarms, comparisons, coverage
+from benchmarks.simulation import advice, alarms, comparisons, coverage
 from benchmarks.simulation.worlds import CLASS_GRID, GRID
 
 TREES = ("forest", "boosting", "logistic")
@@ -105,7 +106,37 @@ def winners(pool, runs):
     )
 
 
-PARTS = {part.__name__: part for part in (intervals, floors, findings, winners)}
+def money(pool, runs):
+    models = list(product(range(len(advice.TASKS)), advice.KINDS))
+    columns = list(product(advice.PRICINGS, advice.TEST_SIZES))
+    jobs = {
+        (model, column): pool.submit(advice.shortfalls, *model, *column, runs // 25)
+        for model, column in product(models, columns)
+    }
+    found = results(jobs)
+    rows = [
+        [rule, *(f"{np.mean([found[model, column][rule] for model in models]):.1%}" for column in columns)]
+        for rule in found[models[0], columns[0]]
+    ]
+    table(["Shortfall", *(f"{pricing}; {size:,} rows" for pricing, size in columns)], rows)
+
+
+def actions(pool, runs):
+    settings = product(advice.GOALS, advice.TEST_SIZES[:2])
+    found = results({(goal, size): pool.submit(advice.actions, goal, size, runs // 100) for goal, size in settings})
+    shown = ("switch", "keep", "act-on-all", "do-nothing")
+
+    def cell(runs, action):
+        wrong = [is_wrong for taken, is_wrong in runs if (taken if taken in shown else "other") == action]
+        return f"{sum(wrong)} of {len(wrong)}" if wrong else ""
+
+    table(
+        ["Goal; rows", *shown, "other"],
+        ([f"{goal}; {size:,}", *(cell(each, a) for a in (*shown, "other"))] for (goal, size), each in found.items()),
+    )
+
+
+PARTS = {part.__name__: part for part in (intervals, floors, findings, winners, money, actions)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -11,6 +11,9 @@ CRITERIA = {
     "AUC": Settings(),
     "gain, tuned": Settings(cost_fp=1, cost_fn=3),
     "hits in a capacity": Settings(capacity="20%"),
+    "recall at a floor": Settings(min_precision=0.7),
+    "false alarms at a floor": Settings(min_recall=0.8),
+    "F1": Settings(optimize="f1"),
 }
 WORLDS = {
     "300 rows": World(300, 0.3, 1.5),

@@ -9,6 +9,7 @@ from msgspec import structs
 from benchmarks.simulation.worlds import facts_of, many_classes, trained
 from reportgen.analysis.comparing.differences import SharedRows
 from reportgen.analysis.two_classes import TwoClassAnalysis, by_score_of
+from reportgen.evaluation.goal import goal_of
 from reportgen.reading.predictions import ModelRows
 from reportgen.settings.options import Settings
 from reportgen.stats.cells import Projection
@@ -23,7 +24,9 @@ DIFFERENCES = ("auc", "gain", "recall", "capture_at_20")
 
 def analysis_of(rows, settings, by_row=False):
     model, projection = ModelRows("model", rows), Projection(settings.prevalence, settings.population)
-    return TwoClassAnalysis(model, settings, by_score_of(model, settings, projection, by_row=by_row))
+    return TwoClassAnalysis(
+        model, settings, by_score_of(model, settings, projection, by_row=by_row), goal_of(settings, "scores")
+    )
 
 
 def _rival(rows, generator):

@@ -1,21 +1,25 @@
 """For many classes: answer when sure, and hand the rest to a person."""
 
+from dataclasses import dataclass
 from dataclasses import replace as changed
+from functools import cached_property
 
 import numpy as np
 from msgspec.structs import replace
 
 from reportgen.analysis.calibration import calibration_of, is_graded
-from reportgen.analysis.deciding.decision import Choice, fixed, keeping_floor
-from reportgen.analysis.deciding.goals import precision_goal
+from reportgen.analysis.comparing.differences import Figure
+from reportgen.analysis.comparing.influences import GOAL, decision_figures
+from reportgen.analysis.deciding.decision import Choice, as_best_of_several, fixed, keeping_floor
+from reportgen.analysis.deciding.objectives import precision_objective
 from reportgen.analysis.deciding.points import threshold_points
 from reportgen.analysis.deciding.tuning import Tuning
 from reportgen.analysis.figures import measured
 from reportgen.analysis.ranking import Ranking
-from reportgen.errors import InputError
+from reportgen.evaluation.goal import Goal
 from reportgen.evaluation.results import ANSWERED, Answering
 from reportgen.reading.predictions import Rows
-from reportgen.settings.options import Settings
+from reportgen.stats import formulas
 from reportgen.stats.arrays import Floats
 from reportgen.stats.cells import AS_COUNTED
 from reportgen.stats.estimate import Metrics
@@ -40,34 +44,66 @@ def _by_confidence(rows: Rows, confidence: Floats) -> Ranking:
     return Ranking(right, confidence)
 
 
-def answering_of(rows: Rows, validation: Rows | None, settings: Settings) -> tuple[Answering | None, Metrics]:
-    """With the test metrics of the decision, as counted."""
+@dataclass(frozen=True)
+class AnsweringAnalysis:
+    """A decision between two classes: the score is the confidence, and a right answer is the positive."""
+
+    tuning: Tuning
+    goal: Goal
+    # For the best of several: what being picked adds to its score on the goal.
+    flattery: float | None
+
+    @cached_property
+    def _own_choice(self) -> Choice | None:
+        tuning, settings = self.tuning, self.goal.settings
+        if settings.min_confidence is not None:
+            return fixed(tuning, "given", tuning.test.from_threshold(settings.min_confidence))
+        if settings.min_accuracy is not None:
+            floor = precision_objective(settings.min_accuracy)
+            return keeping_floor(tuning, floor, settings.assurance, "share_flagged")
+        return None
+
+    @cached_property
+    def _choice(self) -> Choice | None:
+        choice, flattery = self._own_choice, self.flattery
+        if not (choice and flattery):
+            return choice
+        flattered = self.goal.formula if self.goal.criterion == "share_answered" else formulas.precision
+        return as_best_of_several(self.tuning, choice, flattered, flattery)
+
+    def figures(self) -> dict[str, Figure]:
+        if self._own_choice is None:
+            return {}
+        return decision_figures(self.tuning, self._own_choice, {}, [GOAL], self.goal)
+
+    def counted(self) -> Metrics:
+        """The decision's metrics in the test."""
+        if self._choice is None:
+            return {}
+        metrics = measured(self.tuning.test, self._choice.selection)
+        return {new: metrics[old] for old, new in ANSWERED.items()}
+
+    def results(self) -> Answering:
+        test, choice = self.tuning.test, self._choice
+        assured, sweep = choice.decision.assured if choice else None, test.sweep
+        named = {"assured": assured.threshold} if assured and assured.threshold is not None else {}
+        points = threshold_points(self.tuning, choice, named)
+        calibration = None
+        if (
+            self.goal.settings.score_kind != "rank"
+            and 0 <= sweep.scores[-1] <= sweep.scores[0] <= 1
+            and is_graded(sweep)
+        ):
+            calibration = calibration_of(test.scores, test.scores.calibration_slope(), AS_COUNTED)
+        without_costs = replace(points, cost_ratios=[], cost_points=[], costs_exact=False)
+        return Answering(choice.decision if choice else None, without_costs, calibration)
+
+
+def answering_of(rows: Rows, validation: Rows | None, goal: Goal, flattery: float | None) -> AnsweringAnalysis | None:
+    """None for a model that does not say how sure it is."""
     if rows.confidence is None:
-        if settings.min_confidence is not None or settings.min_accuracy is not None:
-            raise InputError(
-                "Answering only when sure needs a probability for each class, or the confidence in the predicted one. "
-                "Name that column with --score."
-            )
-        return None, {}
+        return None
     test = source = _by_confidence(rows, rows.confidence)
     if validation and (tuned := with_top_class(validation)).confidence is not None:
         source = _by_confidence(tuned, tuned.confidence)
-    tuning, sweep = Tuning(test, source, AS_COUNTED), test.sweep
-    choice = _choice(tuning, settings)
-    assured = choice.decision.assured if choice else None
-    named = {"assured": assured.threshold} if assured and assured.threshold is not None else {}
-    are_chances = settings.score_kind != "rank" and sweep.scores[0] <= 1 and sweep.scores[-1] >= 0 and is_graded(sweep)
-    calibration = calibration_of(test.scores, test.scores.calibration_slope(), AS_COUNTED) if are_chances else None
-    points = replace(threshold_points(tuning, choice, named), cost_ratios=[], cost_points=[], costs_exact=False)
-    if choice is None:
-        return Answering(None, points, calibration), {}
-    counted = measured(test, choice.selection)
-    return Answering(choice.decision, points, calibration), {new: counted[old] for old, new in ANSWERED.items()}
-
-
-def _choice(tuning: Tuning, settings: Settings) -> Choice | None:
-    if settings.min_confidence is not None:
-        return fixed(tuning, "given", tuning.test.from_threshold(settings.min_confidence))
-    if settings.min_accuracy is not None:
-        return keeping_floor(tuning, precision_goal(settings.min_accuracy), settings.assurance)
-    return None
+    return AnsweringAnalysis(Tuning(test, source, AS_COUNTED), goal, flattery)

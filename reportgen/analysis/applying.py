@@ -14,8 +14,10 @@ from reportgen.analysis.drift import stability
 from reportgen.analysis.payoffs import payoff_of
 from reportgen.analysis.ranking import CLASS_THRESHOLD, Ranking, by_score, by_value
 from reportgen.errors import InputError
+from reportgen.evaluation.parts import Chances
 from reportgen.evaluation.record import Evaluation
 from reportgen.evaluation.results import ManyClasses, TwoClasses
+from reportgen.evaluation.top_of_list import as_page_one_has
 from reportgen.reading.predictions import Rows
 from reportgen.settings.capacity import limit_of
 from reportgen.stats.arrays import SEED, Booleans, Floats, Integers
@@ -24,7 +26,11 @@ from reportgen.stats.sorting import falling_order
 PASS, REVIEW, ACT = 0, 1, 2
 APPLICABLE = ("use", "trial", "switch", "keep")
 LARGE_SHIFT = 0.25
+# Two shares lie far apart where their odds differ by this factor, and by this many standard errors.
+FAR_ODDS, FAR_ERRORS = 1.5, 4
 ONE_EACH = (1.0, 1.0)
+# A rule that ranks by value, and was saved without a table of chances, took the scores as they stand.
+SCORES_AS_CHANCES = Chances([0.0, 1.0], [0.0, 1.0])
 
 
 class Applied(NamedTuple):
@@ -33,8 +39,12 @@ class Applied(NamedTuple):
     decision: Integers
     # The stability index of the new scores against the test's, where it is large.
     shift: float | None
+    # The share of the cases to act on, and the report's, where the two lie far apart.
+    shares: tuple[float, float] | None
     # For many classes: each row's predicted class, as an index; -1 where it is none.
-    answer: Integers | None = None
+    answer: Integers | None
+    # Each row's calibrated chance of the positive outcome, where the evaluation has the table for it.
+    chance: Floats | None
 
 
 def check_applicable(evaluation: Evaluation) -> None:
@@ -50,20 +60,32 @@ def decisions_for(rows: Rows, evaluation: Evaluation) -> Applied:
     """Each row is one case."""
     check_applicable(evaluation)
     rows = replace(rows, count=None, weight=None, squares=None, groups=None, repeats=1)
-    results = evaluation.results
+    results, answer, chance = as_page_one_has(evaluation), None, None
     if isinstance(results, ManyClasses):
         rows = with_top_class(rows)
         key, decision, shift = _answers(rows, results)
+        answer = rows.predicted
     else:
+        chance = results.chances.at(rows.score) if results.chances and rows.score is not None else None
         key, decision = _actions(replace(rows, outcome=np.zeros(len(rows.outcome), dtype=bool)), results, evaluation)
         shift = _score_shift(rows, results)
     order = falling_order(key)[0]
-    answer = rows.predicted if isinstance(results, ManyClasses) else None
-    return Applied(order[np.argsort(-decision[order], kind="stable")], decision, shift, answer)
+    order = order[np.argsort(-decision[order], kind="stable")]
+    return Applied(order, decision, shift, _far_apart(decision == ACT, results), answer, chance)
+
+
+def _far_apart(acted: Booleans, results: TwoClasses | ManyClasses) -> tuple[float, float] | None:
+    if results.rule is None:
+        return None
+    new, tested = float(acted.mean()), results.rule.expected["share_flagged"].number
+    error = math.sqrt(tested * (1 - tested) * (1 / len(acted) + 1 / results.test.metrics["rows"].number))
+    low, high = sorted([new, tested])
+    is_far = high * (1 - low) >= FAR_ODDS * low * (1 - high) and high - low > FAR_ERRORS * error + 1 / len(acted)
+    return (new, tested) if is_far else None
 
 
 def _answers(rows: Rows, results: ManyClasses) -> tuple[Floats, Integers, float | None]:
-    rule = results.answering.decision if results.answering else None
+    rule = results.rule
     confidence = np.ones(len(rows.predicted)) if rows.confidence is None else rows.confidence
     if rule and rows.confidence is None:
         raise InputError("This rule answers only when sure, so the new file needs the model's confidence too.")
@@ -80,17 +102,17 @@ def _actions(rows: Rows, results: TwoClasses, evaluation: Evaluation) -> tuple[F
     payoff = payoff_of(settings, rows) if rule.ranked_by == "value" else None
     if rule.ranked_by == "value" and payoff is None:
         raise InputError("This rule ranks by expected value, so the new file needs each case's amount too.")
-    ranking = Ranking(rows, by_value(rows, payoff).key) if payoff else by_score(rows, settings)
+    ranking = by_score(rows, settings)
+    if payoff:
+        ranking = Ranking(rows, by_value(rows, payoff, results.chances or SCORES_AS_CHANCES).key)
     if rule.capacity and settings.capacity:
         limit = limit_of(settings.capacity)
         batches = Batches(ranking, ONE_EACH, limit.per is not None)
-        paying = rule.money.best.threshold if rule.money and rule.capacity.filled else None
-        lowest = -math.inf if paying is None else ranking.sign * paying
+        lowest = -math.inf if rule.capacity.stops_at is None else ranking.sign * rule.capacity.stops_at
         chances = batches.joined(batches.selections(batches.allowed(limit), lowest)).flags()
     else:
-        shown = results.top_of_list if evaluation.verdict.shows == "top-of-list" and results.top_of_list else rule
-        assert shown.threshold is not None
-        chances = ranking.key >= (CLASS_THRESHOLD if rows.score is None else ranking.sign * shown.threshold)
+        assert rule.threshold is not None
+        chances = ranking.key >= (CLASS_THRESHOLD if rows.score is None else ranking.sign * rule.threshold)
     per_period = rule.capacity is not None and rule.capacity.per is not None
     decision = np.where(_drawn(chances, rows, per_period), ACT, PASS).astype(np.int8)
     if rule.review:

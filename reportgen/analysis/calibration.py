@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from reportgen.analysis.breakdowns.pooling import FEWEST_ROWS, runs_of_at_least
+from reportgen.analysis.breakdowns.pooling import FEWEST_ROWS
 from reportgen.evaluation.parts import Calibration, Grade, ScoreGroup
-from reportgen.stats.arrays import Floats, Integers, ratio
+from reportgen.stats.arrays import Floats, Integers, ratio, runs_of_at_least
 from reportgen.stats.capture import cuts_within
 from reportgen.stats.cells import Projection
 from reportgen.stats.distributions import Z, chi_square_p

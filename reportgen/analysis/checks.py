@@ -1,6 +1,6 @@
 """Options that do not fit each other, or the kind of predictions."""
 
-from reportgen.analysis.deciding.goals import goal_of
+from reportgen.analysis.deciding.objectives import objective_of
 from reportgen.errors import InputError
 from reportgen.reading.predictions import Predictions
 from reportgen.settings.capacity import limit_of
@@ -13,7 +13,7 @@ _MANY_CLASSES_ONLY = ("min_confidence", "min_accuracy")
 
 def check_settings(settings: Settings) -> None:
     """What can be told before a large file is read."""
-    goal_of(settings)
+    objective_of(settings)
     acting = limit_of(settings.capacity) if settings.capacity else None
     reviewing = limit_of(settings.review_capacity, "--review-capacity") if settings.review_capacity else None
     if acting and acting.per and reviewing and reviewing.per != acting.per:
@@ -35,7 +35,8 @@ def check_fit(predictions: Predictions, settings: Settings) -> None:
         return next((flag(name) for name in names if getattr(settings, name) is not None), None)
 
     if predictions.reading.positive is None:
-        if option := first_given(_TWO_CLASSES_ONLY) or ("--direction" if settings.direction == "lower" else None):
+        reversed_by = (flag(name) for name in ("direction", "baseline_direction") if getattr(settings, name) == "lower")
+        if option := first_given(_TWO_CLASSES_ONLY) or next(reversed_by, None):
             raise InputError(f"{option} applies to one class against the rest. Name that class with --positive.")
         return
     if option := first_given(_MANY_CLASSES_ONLY):

@@ -8,17 +8,19 @@ from functools import cached_property
 import numpy as np
 from msgspec.structs import replace
 
-from reportgen.analysis.answering import answering_of, with_top_class
+from reportgen.analysis.answering import AnsweringAnalysis, answering_of, with_top_class
 from reportgen.analysis.breakdowns.folds import fold_spread
 from reportgen.analysis.breakdowns.parts import ClassMatrix, class_matrix
 from reportgen.analysis.breakdowns.periods import timeline_of
 from reportgen.analysis.breakdowns.segments import many_class_segments
-from reportgen.analysis.comparing.differences import Figure
-from reportgen.analysis.comparing.influences import class_figures
+from reportgen.analysis.comparing.differences import Figure, SharedRows
+from reportgen.analysis.comparing.influences import GOAL, class_figures
 from reportgen.analysis.curves import FEW_CURVE_POINTS, curve_of
 from reportgen.analysis.drift import stability
 from reportgen.analysis.ranking import Ranking, sampling_of
 from reportgen.analysis.samples import score_metrics
+from reportgen.errors import InputError
+from reportgen.evaluation.goal import Goal
 from reportgen.evaluation.parts import Confusion, Sample
 from reportgen.evaluation.results import ManyClasses
 from reportgen.reading.predictions import ModelRows, Rows
@@ -34,6 +36,7 @@ from reportgen.stats.multiclass import ClassScores, class_cells
 
 MOST_CONFUSIONS = 10
 SPARSE_BELOW = 30
+_ACCURACIES = ("accuracy", "balanced_accuracy")
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,9 @@ class ManyClassAnalysis:
     model: ModelRows
     settings: Settings
     names: list[str]
+    goal: Goal
+    # For the best of several: what being picked adds to its score on the goal.
+    flattery: float | None = None
 
     @property
     def rows(self) -> Rows:
@@ -54,8 +60,13 @@ class ManyClassAnalysis:
     def _measured(self) -> tuple[Metrics, dict[str, Sample]]:
         return _measured(self._matrix, self.names, self.settings)
 
+    @cached_property
+    def _answering(self) -> AnsweringAnalysis | None:
+        return answering_of(self._matrix.rows, self.model.validation, self.goal, self.flattery)
+
     def figures(self, wanted: Collection[str]) -> dict[str, Figure]:
-        return class_figures(self._matrix, self._measured[0], wanted)
+        of_the_rule = self._answering.figures() if GOAL in wanted and self._answering else {}
+        return class_figures(self._matrix, self._measured[0], wanted) | of_the_rule
 
     def summary(self) -> ManyClasses:
         """What every model has. Its classes are left out, as there may be thousands for each of dozens of models."""
@@ -85,20 +96,27 @@ class ManyClassAnalysis:
             name: Sample({metric: sample.metrics[metric] for metric in ("positives", "recall")})
             for name, sample in self._measured[1].items()
         }
-        return replace(self.summary(), classes=classes)
+        answering = self._answering if self.goal.criterion == "share_answered" else None
+        return replace(self.summary(), classes=classes, answering=answering.results() if answering else None)
 
     def in_full(self) -> ManyClasses:
         matrix, (metrics, classes) = self._matrix, self._measured
-        answering, answered = answering_of(matrix.rows, self.model.validation, self.settings)
-        invalid = matrix.counts[:, -1]
+        answering, invalid = self._answering, matrix.counts[:, -1]
+        if answering is None and (self.settings.min_confidence or self.settings.min_accuracy):
+            raise InputError(
+                "Answering only when sure needs a probability for each class, or the confidence in the predicted one. "
+                "Name that column with --score."
+            )
         results = replace(
             self.summary(),
-            test=Sample(metrics | answered),
+            test=Sample(metrics | (answering.counted() if answering else {})),
             classes=classes,
             matrix=matrix.counts[:, :-1].tolist(),
             invalid=invalid.tolist() if invalid.any() else [],
             confusions=_confusions(matrix.counts, self.names),
-            answering=answering,
+            answering=answering.results() if answering else None,
+            lead_over_largest=self._lead_over_largest(),
+            expected=self._expected(),
             disagreements=self._disagreements(),
             segments=many_class_segments(matrix),
             timeline=timeline_of(matrix.rows, lambda members: matrix.part(members).metrics(drawn=False), "accuracy"),
@@ -112,6 +130,21 @@ class ManyClassAnalysis:
         sizes = [effective_size(each.counts.sum(), each.squares.sum()) for each in (training, matrix)]
         overfit = difference(trained["accuracy"], metrics["accuracy"])
         return replace(results, train=Sample(trained), overfit=overfit, drift=stability(shares, sizes))
+
+    def _expected(self) -> Metrics:
+        if not self.flattery or self.goal.criterion != "accuracy":
+            return {}
+        metrics = self._measured[0]
+        flattery = min(self.flattery, *(np.nan_to_num(metrics[name].bounds[0]) for name in _ACCURACIES))
+        return {name: metrics[name].rescaled(1, -flattery) for name in _ACCURACIES}
+
+    def _lead_over_largest(self) -> Estimate:
+        """Always naming the commonest class is one more model of the same rows."""
+        rows = self._matrix.rows
+        always = np.full(len(rows.outcome), np.argmax(self._matrix.counts.sum(axis=1)), dtype=np.int16)
+        trivial = class_matrix(changed(rows, predicted=always), len(self.names))
+        other = class_figures(trivial, {"accuracy": Estimate(_accuracy(trivial.counts))}, ["accuracy"])
+        return SharedRows(rows).paired(self.figures(["accuracy"])["accuracy"], other["accuracy"]).estimate
 
     def _disagreements(self) -> float | None:
         given, used = self.rows, self._matrix.rows

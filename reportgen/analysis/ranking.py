@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.evaluation.parts import Chances
 from reportgen.reading.predictions import Rows
 from reportgen.settings.options import Settings
 from reportgen.stats.arrays import Floats, Integers, Result, in_parallel, spans
@@ -109,9 +110,9 @@ class Ranking:
         sweep, sampling, key, outcome = self.sweep, self.sampling, self.key, self.rows.outcome
         return Scores(sweep, lambda cuts: sampling.design(lambda: _kinds(key, outcome, sweep, cuts)))
 
-    def kinds(self, cuts: Integers) -> tuple[Integers, int]:
+    def kinds(self, cuts: Integers, among: Integers | slice = slice(None)) -> tuple[Integers, int]:
         """Each row's run between these cuts, doubled, and one more for a negative; and the number of such kinds."""
-        return _kinds(self.key, self.rows.outcome, self.sweep, cuts)
+        return _kinds(self.key[among], self.rows.outcome[among], self.sweep, cuts)
 
     def outward(self, threshold: float) -> float:
         return self.sign * threshold + 0.0
@@ -180,9 +181,9 @@ def by_score(
     return Ranking(rows, rows.score, 1.0, payoff, by_row, alone)
 
 
-def by_value(rows: Rows, payoff: Payoff) -> Ranking:
+def by_value(rows: Rows, payoff: Payoff, chances: Chances) -> Ranking:
     assert rows.score is not None
-    return Ranking(rows, payoff.expected_value(rows.score), 1.0, payoff)
+    return Ranking(rows, payoff.expected_value(chances.at(rows.score)), 1.0, payoff)
 
 
 def are_probabilities(ranking: Ranking, settings: Settings) -> bool:

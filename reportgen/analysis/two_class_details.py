@@ -26,8 +26,9 @@ from reportgen.analysis.samples import net_benefit_at, score_metrics
 from reportgen.analysis.two_classes import TwoClassAnalysis
 from reportgen.errors import InputError
 from reportgen.evaluation.decisions import Decision, Money, OperatingPoint, OperatingPoints, Optimum
-from reportgen.evaluation.parts import Sample
-from reportgen.evaluation.results import TwoClasses
+from reportgen.evaluation.parts import FoldSpread, Sample
+from reportgen.evaluation.results import TwoClasses, UnderTheList
+from reportgen.evaluation.top_of_list import wastes_the_ranking
 from reportgen.settings.capacity import limit_of
 from reportgen.stats.arrays import Integers, dot
 from reportgen.stats.estimate import Estimate
@@ -37,12 +38,10 @@ from reportgen.stats.ranking import auc_of
 
 def in_full(analysis: TwoClassAnalysis, *, rounded: bool) -> TwoClasses:
     """`rounded` says that an engine has rounded the scores."""
-    if analysis.settings.rank_by == "value" and not analysis.probabilities:
-        raise InputError("--rank-by value needs scores that are probabilities. Leave it out to rank by score.")
     results, sweep = analysis.summary(), analysis.ranking.sweep
     review = review_of(analysis.tuning, analysis.choice.selection, analysis.settings, by_value=analysis.ranks_by_value)
     decision = replace(results.decision, money=_money(analysis), review=review)
-    results = replace(results, decision=decision, disagreements=_disagreements(analysis))
+    results = replace(results, decision=decision, chances=analysis.calibrated.table if analysis.calibrated else None)
     if review:
         band = {"reviewed": Estimate(review.review.cases), "reviewed_positives": Estimate(review.review.positives)}
         results = replace(results, test=replace(results.test, metrics=analysis.metrics | band))
@@ -55,18 +54,32 @@ def in_full(analysis: TwoClassAnalysis, *, rounded: bool) -> TwoClasses:
     if analysis.has_scores and sweep.has_both_classes:
         results = _with_alternatives(analysis, results)
         results = _with_curves(analysis, results)
-    results = _with_breakdowns(analysis, results)
-    return _with_training(analysis, results)
+    results = _with_training(analysis, _with_breakdowns(analysis, results))
+    return replace(
+        results,
+        folds=_folds(analysis),
+        disagreements=_disagreements(analysis),
+        under_the_list=_under_the_list(analysis, results),
+    )
+
+
+def _under_the_list(analysis: TwoClassAnalysis, results: TwoClasses) -> UnderTheList | None:
+    top, wants_ranking = results.top_of_list, analysis.settings.purpose == "rank" or wastes_the_ranking(results)
+    if top is None or top.threshold is None or results.decision.rule != "default" or not wants_ranking:
+        return None
+    listed = analysis.at_threshold(top.threshold)
+    again = _with_training(listed, _with_breakdowns(listed, results))
+    return UnderTheList(again.train, again.segments, again.timeline, _disagreements(listed))
 
 
 def _money(analysis: TwoClassAnalysis) -> Money | None:
     money = money_of(analysis.tuning, analysis.choice, analysis.settings)
     if money is None or not analysis.ranks_by_value:
         return money and replace(money, amount_follows_outcome=analysis.amount_follows_outcome)
-    on_score = decide(analysis.by_score, analysis.settings, probabilities=True)
+    on_score = decide(analysis.by_score, analysis.settings, probabilities=analysis.probabilities)
     own, other = (
-        decision_figures(tuning, choice, analysis.metrics, ["gain"])["gain"]
-        for tuning, choice in ((analysis.tuning, analysis.choice), (analysis.by_score, on_score))
+        decision_figures(tuning, choice, analysis.metrics, ["gain"], analysis.goal)["gain"]
+        for tuning, choice in ((analysis.tuning, analysis.own_choice), (analysis.by_score, on_score))
     )
     projected = measured(analysis.ranking, on_score.selection, analysis.projection)
     counted = measured(analysis.ranking, on_score.selection, ranged=())
@@ -86,7 +99,10 @@ def _disagreements(analysis: TwoClassAnalysis) -> float | None:
 def _with_alternatives(analysis: TwoClassAnalysis, results: TwoClasses) -> TwoClasses:
     can_tune = analysis.tuning.source.sweep.has_both_classes
     balanced = alternatives.most_informed(analysis.by_score)
-    top = alternatives.top_of_list(analysis.by_score) or balanced
+    listed = alternatives.top_of_list(analysis.by_score)
+    if analysis.flattery and results.decision.rule == "default":
+        listed = analysis.by_score.deflated(listed, *analysis.flattered(listed))
+    top = analysis.by_score.point(listed)
     optima = alternatives.optima_of(analysis.tuning) if can_tune and results.decision.threshold is not None else []
     return replace(
         results,
@@ -139,15 +155,17 @@ def _with_curves(analysis: TwoClassAnalysis, results: TwoClasses) -> TwoClasses:
     )
 
 
-def _with_breakdowns(analysis: TwoClassAnalysis, results: TwoClasses) -> TwoClasses:
-    rows, selection = analysis.rows, analysis.choice.selection
-
+def _folds(analysis: TwoClassAnalysis) -> FoldSpread | None:
     def within_fold(members: Integers) -> float | None:
         # The AUC of predicted classes is their balanced accuracy.
         sweep = analysis.ranking.part(members).sweep
         return auc_of(sweep).value if sweep.has_both_classes else None
 
-    results = replace(results, folds=fold_spread(rows, analysis.skill, within_fold))
+    return fold_spread(analysis.rows, analysis.skill, within_fold)
+
+
+def _with_breakdowns(analysis: TwoClassAnalysis, results: TwoClasses) -> TwoClasses:
+    rows, selection = analysis.rows, analysis.choice.selection
     if not rows.segments and rows.periods is None:
         return results
     parts = TwoClassParts(analysis.ranking, selection.flags(), analysis.tuning.factors, analysis.probabilities)
@@ -201,6 +219,6 @@ def _in_training(analysis: TwoClassAnalysis, ranking: Ranking) -> Selection:
     threshold, payoff = analysis.choice.selection.threshold, payoff_of(analysis.settings, ranking.rows)
     if threshold is not None and not analysis.ranks_by_value:
         return ranking.from_threshold(threshold)
-    if threshold is not None and payoff:
-        return ranking.flagging(by_value(ranking.rows, payoff).key >= threshold)
+    if threshold is not None and payoff and analysis.calibrated:
+        return ranking.flagging(by_value(ranking.rows, payoff, analysis.calibrated.table).key >= threshold)
     return ranking.top(analysis.metrics["share_flagged"].number * ranking.sweep.total)

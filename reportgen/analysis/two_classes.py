@@ -2,27 +2,35 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from dataclasses import replace as changed
 from functools import cached_property
 
 from msgspec.structs import replace
 
 from reportgen.analysis import curves
+from reportgen.analysis.chances import Calibrated
 from reportgen.analysis.comparing.differences import Figure
 from reportgen.analysis.comparing.influences import decision_figures, ranking_figures
-from reportgen.analysis.deciding.decision import Choice, decide
-from reportgen.analysis.deciding.tuning import Tuning
+from reportgen.analysis.deciding.decision import Choice, as_best_of_several, decide
+from reportgen.analysis.deciding.tuning import Tuning, ValueTuning
 from reportgen.analysis.figures import MONEY, measured
 from reportgen.analysis.payoffs import follows_outcome, payoff_of
-from reportgen.analysis.ranking import Ranking, are_probabilities, by_score, by_value
+from reportgen.analysis.ranking import Ranking, Selection, are_probabilities, by_score, by_value
 from reportgen.analysis.samples import net_benefit_at, score_metrics
 from reportgen.errors import InputError
+from reportgen.evaluation.goal import SKILLS, Goal
 from reportgen.evaluation.parts import Sample, Skill
 from reportgen.evaluation.results import TwoClasses
 from reportgen.reading.predictions import ModelRows, Rows
 from reportgen.settings.options import Settings
+from reportgen.stats import formulas
 from reportgen.stats.cells import Projection
 from reportgen.stats.estimate import Estimate, Metrics
+from reportgen.stats.formulas import Formula
 from reportgen.stats.measuring import values
+
+# The AUC and the balanced accuracy of guessing.
+CHANCE = 0.5
 
 
 def by_score_of(
@@ -43,6 +51,9 @@ class TwoClassAnalysis:
     model: ModelRows
     settings: Settings
     by_score: Tuning
+    goal: Goal
+    # For the best of several: what being picked adds to its score on the goal.
+    flattery: float | None = None
 
     @property
     def rows(self) -> Rows:
@@ -58,7 +69,7 @@ class TwoClassAnalysis:
 
     def at_threshold(self, threshold: float) -> "TwoClassAnalysis":
         """The same model, held to this score whatever the decision options say."""
-        return TwoClassAnalysis(self.model, replace(self.settings, threshold=threshold), self.by_score)
+        return changed(self, settings=replace(self.settings, threshold=threshold))
 
     def at_share(self, share: float) -> "TwoClassAnalysis":
         selection = self.ranking.top(share * self.by_score.cases, self.by_score.factors)
@@ -75,6 +86,12 @@ class TwoClassAnalysis:
         return all(are_probabilities(each, self.settings) for each in (self.ranking, self.by_score.source))
 
     @cached_property
+    def calibrated(self) -> Calibrated | None:
+        """On the validation rows where there are some."""
+        source = self.by_score.source
+        return Calibrated(source, self.projection) if self.has_scores and source.sweep.has_both_classes else None
+
+    @cached_property
     def amount_follows_outcome(self) -> bool:
         return self._could_rank_by_value and follows_outcome(self.rows)
 
@@ -83,7 +100,8 @@ class TwoClassAnalysis:
         settings, payoff = self.settings, self.ranking.payoff
         is_for_gain = settings.optimize is None and settings.min_recall is None and settings.min_precision is None
         wanted = settings.rank_by == "value" or (settings.rank_by is None and is_for_gain)
-        return wanted and settings.threshold is None and self.probabilities and payoff is not None and payoff.per_case
+        has_amounts = payoff is not None and payoff.per_case
+        return wanted and settings.threshold is None and has_amounts and self.calibrated is not None
 
     @cached_property
     def ranks_by_value(self) -> bool:
@@ -91,19 +109,37 @@ class TwoClassAnalysis:
 
     @cached_property
     def tuning(self) -> Tuning:
-        if not self.ranks_by_value:
+        calibrated = self.calibrated
+        if not (calibrated and self.ranks_by_value):
             return self.by_score
 
         def valued(ranking: Ranking) -> Ranking:
             assert ranking.payoff
-            return by_value(ranking.rows, ranking.payoff)
+            return by_value(ranking.rows, ranking.payoff, calibrated.table)
 
         test = valued(self.ranking)
-        return Tuning(test, valued(self.by_score.source) if self.by_score.is_validated else test, self.projection)
+        source = valued(self.by_score.source) if self.by_score.is_validated else test
+        return ValueTuning(test, source, self.projection, calibrated)
+
+    @cached_property
+    def own_choice(self) -> Choice:
+        """As if there were no other candidates."""
+        return decide(self.tuning, self.settings, probabilities=self.probabilities)
 
     @cached_property
     def choice(self) -> Choice:
-        return decide(self.tuning, self.settings, probabilities=self.probabilities)
+        if not self.flattery:
+            return self.own_choice
+        return as_best_of_several(self.tuning, self.own_choice, *self.flattered(self.own_choice.selection))
+
+    def flattered(self, selection: Selection) -> tuple[Formula, float]:
+        """The figure of a rule that being picked as the winner flatters, and by how much."""
+        if self.goal.criterion not in SKILLS:
+            return self.goal.formula, self.flattery or 0
+        # The rule's edge over guessing shrinks by the same share as the model's.
+        edge = float(formulas.informedness(self.tuning.cells(selection)))
+        skill = self.ranking.scores.auc.value if self.goal.criterion == "auc" else (1 + edge) / 2
+        return formulas.informedness, edge * min((self.flattery or 0) / (skill - CHANCE), 1) if skill > CHANCE else 0
 
     @property
     def threshold(self) -> Estimate:
@@ -148,7 +184,7 @@ class TwoClassAnalysis:
 
     def figures(self, wanted: Collection[str]) -> dict[str, Figure]:
         by_order = ranking_figures(self.ranking, self.metrics, wanted)
-        return by_order | decision_figures(self.tuning, self.choice, self.metrics, wanted)
+        return by_order | decision_figures(self.tuning, self.own_choice, self.metrics, wanted, self.goal)
 
     def summary(self, curve_points: int = curves.CURVE_POINTS) -> TwoClasses:
         """What every model has."""

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from reportgen.analysis.applying import check_applicable, decisions_for
+from reportgen.analysis.applying import Applied, check_applicable, decisions_for
 from reportgen.errors import quoted
 from reportgen.evaluation.record import Evaluation
 from reportgen.reading.formats.arrow import from_numpy, from_texts, in_one_piece, plain
 from reportgen.reading.unlabelled import read_unlabelled
 from reportgen.settings.options import Options
-from reportgen.stats.arrays import Integers
+from reportgen.stats.arrays import Floats, Integers
 from reportgen.support import progress
 
 # In the order of the codes that `decisions_for` gives.
@@ -30,7 +30,7 @@ class Decided:
     cases: pa.Table
     # The rows of `cases`, best first, and last those that could not be decided.
     order: Integers
-    # `rank`, `decision` and, for many classes, `answer`, in the list's order. Empty where a row is undecided.
+    # `rank`, `decision`, and then `chance` or `answer`, in the list's order. Empty where a row is undecided.
     added: pa.Table
     # The input's columns that made room for those.
     renamed: dict[str, str]
@@ -63,6 +63,8 @@ def decide(data: Any, evaluation: Evaluation, options: Options) -> Decided:
         "rank": _padded(np.arange(1, len(decisions) + 1), len(undecided)),
         "decision": pa.DictionaryArray.from_arrays(_padded(decisions, len(undecided)), from_texts(DECISIONS)),
     }
+    if applied.chance is not None:
+        added["chance"] = _padded(applied.chance[applied.order], len(undecided))
     if applied.answer is not None:
         answers = _padded(applied.answer[applied.order], len(undecided))
         added["answer"] = pa.DictionaryArray.from_arrays(answers, from_texts(evaluation.reading.classes))
@@ -77,11 +79,11 @@ def decide(data: Any, evaluation: Evaluation, options: Options) -> Decided:
         added=pa.Table.from_arrays(list(added.values()), list(added)),
         renamed=renamed,
         summary=", ".join(f"{counts[name]:,} {name}" for name in reversed(DECISIONS)),
-        warnings=list(_warnings(evaluation, len(undecided), applied.shift, renamed)),
+        warnings=list(_warnings(evaluation, len(undecided), applied, renamed)),
     )
 
 
-def _padded(values: Integers, empty: int) -> pa.Array:
+def _padded(values: Integers | Floats, empty: int) -> pa.Array:
     """A negative value is none."""
     numbers = from_numpy(values, missing=values < 0)
     return pa.concat_arrays([numbers, pa.nulls(empty, numbers.type)])
@@ -97,7 +99,7 @@ def _making_room(names: list[str], added: Collection[str]) -> list[str]:
     return [free(name) if name.casefold() in added else name for name in names]
 
 
-def _warnings(evaluation: Evaluation, undecided: int, shift: float | None, renamed: dict[str, str]) -> Iterator[str]:
+def _warnings(evaluation: Evaluation, undecided: int, applied: Applied, renamed: dict[str, str]) -> Iterator[str]:
     if evaluation.verdict.action == "keep":
         yield "The report says to keep the current model, and this list is by the new one."
     if undecided:
@@ -106,10 +108,16 @@ def _warnings(evaluation: Evaluation, undecided: int, shift: float | None, renam
             f"{rows} this model's score, or an amount or date that the rule needs. "
             "Such rows stand last, with no rank and no decision."
         )
-    if shift is not None:
+    if applied.shift is not None:
         yield (
-            f"The new scores are distributed very differently from the report's (PSI {shift:.2f}), so its figures may "
-            "not hold. Check that they come from the same model and the same kind of cases."
+            f"The new scores are distributed very differently from the report's (PSI {applied.shift:.2f}), so its "
+            "figures may not hold. Check that they come from the same model and the same kind of cases."
+        )
+    if applied.shares:
+        new_share, tested_share = (f"{100 * share:.3g}%" for share in applied.shares)
+        yield (
+            f"The rule acts on {new_share} of these cases, against {tested_share} in the report, so its figures may "
+            "not hold. Check that this batch is like the tested cases."
         )
     for old, new in renamed.items():
         yield f"The input's own column {quoted(old)} is kept as {quoted(new)}."

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from reportgen.evaluation.changes import changed_since
 from reportgen.evaluation.flat import flat_metrics
 from reportgen.evaluation.record import Evaluation
 from reportgen.evaluation.results import ManyClasses, Model, TwoClasses
@@ -15,11 +16,6 @@ from reportgen.settings.options import Settings, flag
 # Other machines and library versions may differ in the last digits.
 SAME_WITHIN = 1e-9
 
-# What methods 2 work out otherwise than methods 1, by flat name.
-_CHANGED_SINCE_1 = re.compile(r"expected/.*|gain_difference.*|segment/.*/\(others\)/[^/]*", re.DOTALL)
-_CHANGED_SINCE_1_FOR_MANY_CLASSES = re.compile(r"(?!class/)(.*/)?(?!accuracy)[^/]*_(low|high)", re.DOTALL)
-# A baseline that was tested on other cases is now restated for as many cases, and as many positive ones.
-_CHANGED_SINCE_1_IF_UNPAIRED = re.compile(r"baseline/(gain|cost|net_benefit).*|(?!auc|capture).*_difference.*")
 # Whatever the methods and the rule, the same predictions give these.
 _OF_THE_DATA = re.compile(
     r"(.*/)?(rows|positives|negatives|classes|auc|average_precision|brier|log_loss|macro_f1)", re.DOTALL
@@ -54,8 +50,7 @@ def differences(stored: Any, again: Any, path: str = "") -> Iterator[str]:
 
 def metrics_compared(stored: Evaluation, again: Evaluation) -> Compared:
     before, now = _defined_metrics(stored), _defined_metrics(again)
-    is_older = stored.methods != again.methods
-    unchecked = [name for name in before if is_older and _has_changed(name, stored, now)]
+    unchecked = _worked_out_otherwise(stored, before, now) if stored.methods != again.methods else []
     skipped = set(unchecked)
     checked = {name: value for name, value in before.items() if name not in skipped}
     changed = {name for name in differences(checked, now) if not _agrees_in_single_precision(name, before, now)}
@@ -73,13 +68,14 @@ def _agrees_in_single_precision(name: str, before: dict[str, float], now: dict[s
     return name.startswith("auc_difference_") and name in now and abs(before[name] - now[name]) < 1e-6
 
 
-def _has_changed(name: str, stored: Evaluation, now: dict[str, float]) -> bool:
-    if isinstance(stored.results, ManyClasses) and _CHANGED_SINCE_1_FOR_MANY_CLASSES.fullmatch(name):
-        return True
-    if stored.comparison and not stored.comparison.paired and _CHANGED_SINCE_1_IF_UNPAIRED.fullmatch(name):
-        return True
-    is_pooled_now = name.startswith("segment/") and f"{name.rpartition('/')[0]}/rows" not in now
-    return is_pooled_now or bool(_CHANGED_SINCE_1.fullmatch(name))
+def _worked_out_otherwise(stored: Evaluation, before: dict[str, float], now: dict[str, float]) -> list[str]:
+    """Also the figures of a segment that is now pooled with others."""
+    has_changed = changed_since(stored)
+
+    def is_pooled_now(name: str) -> bool:
+        return name.startswith("segment/") and f"{name.rpartition('/')[0]}/rows" not in now
+
+    return [name for name in before if has_changed(name) or is_pooled_now(name)]
 
 
 def other_numbers_changed(stored: Evaluation, again: Evaluation) -> list[str]:
@@ -135,8 +131,9 @@ def _data_changed(stored: Evaluation, new: Evaluation) -> Iterator[str]:
         return
     before, now = _defined_metrics(stored), _defined_metrics(new)
     telling = _OF_THE_DATA if "auc" in before else _OF_A_CLASSIFIER
-    names = [name for name in before if telling.fullmatch(name) and not _has_changed(name, stored, now)]
-    if new.reading.repeats:
+    unchecked = set(_worked_out_otherwise(stored, before, now))
+    names = [name for name in before if telling.fullmatch(name) and name not in unchecked]
+    if new.reading.repeats != stored.reading.repeats:
         # Counts are now those of one repeat; the rates stay.
         names = [name for name in names if name.endswith(("auc", "brier", "log_loss", "accuracy"))]
     yield from differences({name: before[name] for name in names}, now)

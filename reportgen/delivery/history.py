@@ -13,11 +13,12 @@ from reportgen.delivery.ordering import oldest_first
 from reportgen.errors import InputError, listed
 from reportgen.evaluation.checksums import ARCHIVED, CHECKSUMS, EVALUATION, PAGE, checked
 from reportgen.evaluation.digest import Digest
-from reportgen.evaluation.saving import NewerFormatError, decode_as
+from reportgen.evaluation.saving import NewerFormatError, decode_as, read_saved
+from reportgen.evaluation.versions import Flaw, Unusable, Version
+from reportgen.judging.versions import change_between
 from reportgen.story.blocks import Charts
 from reportgen.story.charts import trend_chart
-from reportgen.story.history import History, history_of
-from reportgen.story.history_versions import Flaw, Unusable, Version
+from reportgen.story.history import History, Latest, history_of
 from reportgen.support import progress
 from reportgen.writers import pdf
 from reportgen.writers.figures import Figures
@@ -37,10 +38,11 @@ def write_history(
     check_outputs(outputs, [".html", ".pdf"], [])
     model = _model_folder(folder)
     versions, contents = _versions(model), {}
+    latest = _latest([each for each in versions if isinstance(each, Version)], model)
     for output in outputs:
         on_paper = output.suffix.lower() == ".pdf"
         links, most_rows = ({}, MOST_ON_PAPER) if on_paper else (_links(versions, model, output), None)
-        history = history_of(model.resolve().name, versions, links, most_rows)
+        history = history_of(model.resolve().name, versions, latest, links, most_rows)
         settings = history.settings
         words = Words(look.get("language", settings.language), look.get("templates"), currency=settings.currency)
         progress.stage(f"Writing {output.name}")
@@ -50,13 +52,18 @@ def write_history(
     return [words.say(history.headline), words.say(history.lead), *map(words.say, history.notices)]
 
 
+def _latest(intact: list[Version], model: Path) -> Latest:
+    change = change_between(intact[-1], intact[-2]) if intact[1:] else None
+    return Latest(read_saved(model / intact[-1].name), change)
+
+
 def _version_folders(model: Path) -> list[Path]:
-    files = {*ARCHIVED, CHECKSUMS}
-    return [
-        child
-        for child in sorted(model.glob("[!.]*"))
-        if child.is_dir() and any((child / name).is_file() for name in files)
-    ]
+    """A link such as `latest` is another name for a version, and no version of its own."""
+    by_target: dict[Path, Path] = {}
+    for child in sorted(model.glob("[!.]*"), key=lambda each: (each.is_symlink(), each)):
+        if child.is_dir() and any((child / name).is_file() for name in (*ARCHIVED, CHECKSUMS)):
+            by_target.setdefault(child.resolve(), child)
+    return list(by_target.values())
 
 
 def _model_folder(folder: Path) -> Path:

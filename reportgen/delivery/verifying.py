@@ -9,14 +9,14 @@ from msgspec.structs import replace
 from reportgen.delivery.comparing import differences, metrics_compared, other_numbers_changed
 from reportgen.errors import InputError
 from reportgen.evaluation import checksums
+from reportgen.evaluation.changes import as_it_was_run
 from reportgen.evaluation.flat import flat_metrics
 from reportgen.evaluation.record import METHODS, Evaluation, Source
-from reportgen.evaluation.results import TwoClasses
 from reportgen.evaluation.saving import decode, read_saved
-from reportgen.judging.gates import gates_of
+from reportgen.judging.gates import gates_of, passes
 from reportgen.pipeline import evaluation_of, model_source
 from reportgen.settings.combining import as_kind
-from reportgen.settings.options import NONE, Options, flag
+from reportgen.settings.options import Options, flag
 from reportgen.support.hashing import sha256_of
 
 MOST_NAMED = 5
@@ -66,7 +66,7 @@ def _from_predictions(stored: Evaluation, predictions: Sequence[Path], files: Op
         raise InputError(f"This evaluation used more files than the predictions. Also pass {' and '.join(missing)}.")
     options = replace(as_kind(Options, stored.settings), **paths)
     if stored.methods < METHODS:
-        return _by_older_methods(stored, predictions[0], options)
+        return _by_older_methods(stored, predictions, options)
     again = evaluation_of(_under_recorded_names(stored, predictions), options)
     numbers = metrics_compared(stored, again).changed or other_numbers_changed(stored, again)
     judged = ("gates", "passed", "findings", "verdict", "advice")
@@ -103,13 +103,15 @@ def _release(stored: Evaluation) -> str:
     return f"reportgen {stored.versions.get('reportgen', '')}".strip()
 
 
-def _by_older_methods(stored: Evaluation, predictions: Path, options: Options) -> list[Check]:
+def _by_older_methods(stored: Evaluation, predictions: Sequence[Path], options: Options) -> list[Check]:
     """A better method is not damage: what it changed is named, and the rest must agree."""
-    recorded = stored.reading.sources.get("predictions", Source()).sha256
+    recorded = {source.sha256 for role, source in stored.reading.sources.items() if role.startswith("predictions")}
+    as_then, taken_as_given = as_it_was_run(stored, options)
     try:
-        again = evaluation_of(predictions, _as_methods_1(stored, options))
+        again = evaluation_of(_under_recorded_names(stored, predictions), as_then)
     except InputError as refusal:
-        if not (predictions.exists() and sha256_of(predictions) == recorded and _are_recorded(stored, options)):
+        given = {sha256_of(path) if path.exists() else "" for path in predictions}
+        if not (given == recorded and _are_recorded(stored, options)):
             raise
         return [
             _read_otherwise(stored, f"refuses them ({refusal})"),
@@ -118,17 +120,14 @@ def _by_older_methods(stored: Evaluation, predictions: Path, options: Options) -
         ]
     hashes = list(_hashes(stored, again.reading.sources))
     compared = metrics_compared(stored, again)
-    are_the_files = recorded is not None and all(check.result == "OK" for check in hashes)
+    are_the_files = None not in recorded and all(check.result == "OK" for check in hashes)
     if compared.changed and are_the_files and (otherwise := _reading_changed(stored, again)):
         return [_read_otherwise(stored, f"reads them otherwise ({otherwise})"), _gates_follow(stored), *hashes]
     confirmed = f"The predictions give the {len(compared.same):,} stored metrics whose method has not changed."
     rest = ["the findings, the verdict and the advice", "the charts' and the explorer's points"]
     if compared.unchecked:
         rest.append(_named(compared.unchecked))
-    if _capacity_changed(stored):
-        rest.append("the choice of the threshold")
-    if stored.baseline:
-        rest.append("the choice of the baseline's threshold")
+    rest += taken_as_given
     return [
         _unless(compared.changed, confirmed, "The predictions give other numbers"),
         _gates_follow(stored),
@@ -142,24 +141,6 @@ def _are_recorded(stored: Evaluation, options: Options) -> bool:
     return all(
         path.exists() and sha256_of(path) == stored.reading.sources[role].sha256 for role, path in others.items()
     )
-
-
-def _as_methods_1(stored: Evaluation, options: Options) -> Options:
-    """They took all rows as independent cases of one model. A threshold that is now chosen otherwise is given."""
-    options = replace(options, group=NONE, fold=NONE, repeat=NONE, time=NONE, model_column=NONE, require=())
-    if stored.baseline:
-        options = replace(options, baseline_threshold=stored.baseline.results.test.metrics["threshold"].value)
-    if _capacity_changed(stored):
-        options = replace(options, capacity=None, threshold=stored.results.test.metrics["threshold"].value)
-    return options
-
-
-def _capacity_changed(stored: Evaluation) -> bool:
-    """A capacity now stops where the list stops paying, and draws among tied top scores where it flagged nobody."""
-    results = stored.results
-    if not (isinstance(results, TwoClasses) and results.decision.capacity):
-        return False
-    return results.decision.money is not None or results.test.metrics["flagged"].value == 0
 
 
 def _reading_changed(stored: Evaluation, again: Evaluation) -> str | None:
@@ -193,7 +174,10 @@ def _gates_follow(stored: Evaluation) -> Check:
         if not was_absent and any(differences([gate], gates_of([requirement], metrics))):
             wrong.append(gate.metric)
     all_met = all(gate.met for gate in stored.gates)
-    if stored.passed != all_met or (stored.verdict.code == "usable" and not all_met):
+    # Methods 1 let a run pass whatever its findings.
+    has_passed = passes(stored.gates, stored.findings if stored.methods > 1 else [])
+    advises_it = stored.verdict.action in ("use", "trial", "switch")
+    if stored.passed != has_passed or (advises_it and not all_met):
         wrong.append("the verdict")
     confirmed = "The targets' results follow from the stored metrics."
     return _unless(wrong, confirmed, "The targets' results do not follow from the stored metrics")

@@ -71,10 +71,14 @@ class Capacity(Record, frozen=True):
     spare_hits: float
     # Whether the cases that did not fit share their score. If not, the test is just too coarse to fill the capacity.
     tied: bool
+    # With costs: what drawing the spare places from those cases would gain.
+    spare_gain: float | None = None
     # Where even the top score is shared by more cases than fit: their number. The rule then draws among them, the
     # threshold is that score, and the figures are what a draw brings on average.
     drawn_from: float | None = None
-    # Where the list stops paying before the capacity is full, the rule stops there. This is the full list.
+    # With costs: the threshold at which the list stops paying. No batch is filled past it.
+    stops_at: float | None = None
+    # Where the test's list reached that threshold before the capacity was full: the full list.
     filled: OperatingPoint | None = None
     per: str | None = None
 
@@ -111,12 +115,16 @@ class Decision(Record, frozen=True):
     expected: Metrics
     ranked_by: Literal["score", "value"] = "score"
     tuned_on: Literal["test", "validation"] | None = None
+    # The model was picked as the best of several, and `expected` allows for that.
+    is_best_of_several: bool = False
     production: Metrics | None = None
     goal: dict[str, float] = {}
     # The smaller threshold first.
     nearly_as_good: tuple[float, float] | None = None
     tolerance: float | None = None
     floor_met: bool | None = None
+    # The figure that the floor leaves free. Its range allows for the threshold moving to keep the floor.
+    left_free: Estimate | None = None
     # For a floor without `--assurance`: the rule that would make it 95% sure, if the test is large enough for one.
     assured: OperatingPoint | None = None
     degenerate: Degenerate | None = None
@@ -124,6 +132,11 @@ class Decision(Record, frozen=True):
     money: Money | None = None
     review: Review | None = None
     extrapolation: Extrapolation | None = None
+
+    @property
+    def is_corrected(self) -> bool:
+        """Whether `expected` differs from the test's counts, because something was chosen on the test rows."""
+        return self.tuned_on == "test" or self.is_best_of_several
 
 
 class OperatingPoints(Record, frozen=True):

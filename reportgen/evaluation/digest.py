@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 from reportgen.evaluation.decisions import Decision, OperatingPoint
 from reportgen.evaluation.record import Gate, Reading, Verdict
-from reportgen.evaluation.results import Comparison
+from reportgen.evaluation.results import Comparison, League
 from reportgen.settings.options import Settings
 from reportgen.stats.estimate import Estimate, Metrics
 
@@ -36,6 +36,10 @@ class _Results(Struct, frozen=True):
     classes: dict[str, _Class] = {}
     answering: _Answering | None = None
 
+    @property
+    def rule(self) -> Decision | None:
+        return self.answering.decision if self.answering else self.decision
+
 
 class _Model(Struct, frozen=True):
     results: _Results
@@ -52,6 +56,7 @@ class Digest(Struct, frozen=True):
     verdict: Verdict
     gates: list[Gate]
     passed: bool
+    league: League | None = None
     comparison: Comparison | None = None
 
     @property

@@ -69,7 +69,7 @@ def metric_groups(figures: Figures) -> Iterator[tuple[str, Metrics]]:
 
 def _of_two_classes(results: TwoClasses) -> Iterator[tuple[str, Metrics]]:
     decision = results.decision
-    if decision.tuned_on:
+    if decision.tuned_on or decision.is_best_of_several:
         yield "expected/", decision.expected
     if decision.production:
         yield "production/", decision.production
@@ -81,10 +81,11 @@ def _of_two_classes(results: TwoClasses) -> Iterator[tuple[str, Metrics]]:
 
 
 def _of_many_classes(results: ManyClasses) -> Iterator[tuple[str, Metrics]]:
-    decision = results.answering.decision if results.answering else None
+    decision = results.rule
     if decision:
         yield "", {"threshold": Estimate(decision.threshold)}
-    if decision and decision.tuned_on:
+    yield "expected/", results.expected
+    if decision and (decision.tuned_on or decision.is_best_of_several):
         yield "expected/", {new: decision.expected[old] for old, new in ANSWERED.items()}
     for name, sample in results.classes.items():
         yield f"class/{name}/", sample.metrics

@@ -156,4 +156,41 @@ def _verdict(verdict: Json, findings: list[Json]) -> Json:
     return verdict | {"action": action, "shows": "top-of-list" if verdict.get("shows") == "spotlight" else "decision"}
 
 
-_TO_NEXT: dict[int, Callable[[Json], Json]] = {1: _format_2}
+def _format_3(saved: Json) -> Json:
+    """Format 2 left two things to its reader: where a capacity's list stops, and which gaps to point out."""
+    reported, *others = saved["models"]
+    results = reported["results"]
+    decision = results.get("decision", {})
+    if "filled" in decision.get("capacity", {}):
+        capacity = decision["capacity"] | {"stops_at": decision["money"]["best"]["threshold"]}
+        results = results | {"decision": decision | {"capacity": capacity}}
+    segments = [
+        (segment["column"], segment["value"], gap["metric"])
+        for segment in results.get("segments", [])
+        for gap in segment["gaps"]
+        if _was_marked(gap)
+    ]
+    calibration = results.get("calibration") or results.get("answering", {}).get("calibration")
+    marks = {"segments": segments, "calibration": bool(calibration) and _was_clear(calibration)}
+    return saved | {"format": 3, "models": [reported | {"results": results}, *others], "marks": marks}
+
+
+def _was_marked(gap: Json) -> bool:
+    value, others = gap["value"], gap["others"]
+    is_large = {
+        "auc": others - value >= 0.05,
+        "accuracy": others - value >= 0.05,
+        "recall": others - value >= 0.1,
+        "fpr": value - others >= 0.1,
+        "prevalence": abs(value - others) >= 0.15 * min(others, 1 - others),
+    }
+    return bool(is_large[gap["metric"]] and gap["p_value"] < 0.03)
+
+
+def _was_clear(calibration: Json) -> bool:
+    group, p_value = calibration["groups"][calibration["worst_group"]], calibration["p_value"]
+    is_outside = not group["rate"].get("low", 0) <= group["mean_score"] <= group["rate"].get("high", 1)
+    return p_value is not None and p_value < 0.03 and is_outside
+
+
+_TO_NEXT: dict[int, Callable[[Json], Json]] = {1: _format_2, 2: _format_3}

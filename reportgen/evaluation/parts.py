@@ -2,8 +2,10 @@
 
 from typing import Literal
 
+import numpy as np
 from msgspec import Struct
 
+from reportgen.stats.arrays import Floats
 from reportgen.stats.estimate import Estimate, Metrics, Series
 
 # The measure that tells a model from guessing: for scores, for two predicted classes, and for many.
@@ -85,6 +87,17 @@ class Calibration(Record, frozen=True):
     # What an exact 50% in the test data would mean at the production rate.
     half_in_production: float | None = None
     grades: list[Grade] = []
+
+
+class Chances(Record, frozen=True):
+    """The calibration: the chance of the positive outcome at each of some `scores`, which rise."""
+
+    scores: list[float]
+    chances: list[float]
+
+    def at(self, scores: Floats) -> Floats:
+        """On a straight line between two of the scores, and level beyond the outer ones."""
+        return np.asarray(np.interp(scores, self.scores, self.chances))
 
 
 class DecisionCurve(Record, frozen=True):

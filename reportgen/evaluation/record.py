@@ -6,19 +6,18 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from reportgen.evaluation.parts import Record
-from reportgen.evaluation.results import Comparison, League, ManyClasses, Model, TwoClasses
+from reportgen.evaluation.results import Comparison, League, ManyClasses, Model, Standing, TwoClasses
 from reportgen.settings.options import Period, Settings
 
-FORMAT = 2
+FORMAT = 3
 # Goes up whenever the same inputs and settings can give another figure, finding or verdict than before.
-METHODS = 2
+METHODS = 3
 
 Severity = Literal["critical", "caution", "note"]
 Evidence = dict[str, float | str | list[str] | None]
 Logo = Annotated[str, Meta(pattern=r"^data:image/(png|jpeg|svg\+xml);base64,[A-Za-z0-9+/=]+\Z", max_length=300_000)]
 Action = Literal["check", "more-data", "do-not-use", "do-nothing", "act-on-all", "switch", "keep", "trial", "use"]
 Purpose = Literal["alert", "rank", "overall"]
-Standing = Literal["better", "worse", "too-close", "not-comparable"]
 CalibrationVerdict = Literal["sound", "rough", "off", "shifted", "production", "unclear"]
 
 
@@ -53,6 +52,15 @@ class Verdict(Record, frozen=True):
     modest: bool = False
     # About how many rows would pin the model down, where this test has fewer.
     rows_needed: int | None = None
+
+
+class Marks(Record, frozen=True):
+    """The gaps that the report points out, as they are unlikely to be chance."""
+
+    # Where a segment is worse off: its column, its value and the metric.
+    segments: list[tuple[str, str, str]] = []
+    # The largest gap between the scores and the observed rates.
+    calibration: bool = False
 
 
 class Advice(Record, frozen=True):
@@ -131,6 +139,7 @@ class Evaluation(Record, frozen=True):
     passed: bool
     league: League | None = None
     comparison: Comparison | None = None
+    marks: Marks = Marks()
     logo: Logo | None = None
 
     @property

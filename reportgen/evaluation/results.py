@@ -1,10 +1,12 @@
 """Each model's numbers, and how the models compare. Frozen, and of a size that does not grow with the rows."""
 
+from datetime import date
 from typing import Literal
 
 from reportgen.evaluation.decisions import CutOff, Decision, OperatingPoint, OperatingPoints, Optimum
 from reportgen.evaluation.parts import (
     Calibration,
+    Chances,
     Confusion,
     Curve,
     DecisionCurve,
@@ -19,8 +21,10 @@ from reportgen.evaluation.parts import (
 )
 from reportgen.stats.estimate import Estimate, Metrics, Series, Values
 
-# What models are judged on. `tp` is the hits within a capacity.
-Criterion = Literal["gain", "tp", "auc", "balanced_accuracy", "accuracy"]
+# What models are judged on. `tp` is the hits within a capacity. `recall`, `tn` and `share_answered` are what a floor on
+# precision, recall or accuracy leaves free. `optimized` is the goal of `--optimize`.
+Criterion = Literal["gain", "tp", "recall", "tn", "share_answered", "optimized", "auc", "balanced_accuracy", "accuracy"]
+Standing = Literal["better", "worse", "too-close", "not-comparable"]
 # How a baseline's threshold was set: by the same decision, so as to flag as many, by `--baseline-threshold`, or as its
 # saved evaluation has it.
 ThresholdFrom = Literal["same-rule", "same-workload", "given", "saved"]
@@ -47,6 +51,15 @@ class Results(Record, frozen=True, kw_only=True, tag_field="kind"):
     disagreements: float | None = None
 
 
+class UnderTheList(Record, frozen=True):
+    """The parts of the results that depend on the rule, worked out again for the top of the list."""
+
+    train: Sample | None = None
+    segments: list[Segment] = []
+    timeline: Timeline | None = None
+    disagreements: float | None = None
+
+
 class TwoClasses(Results, frozen=True, kw_only=True, tag="two-classes"):
     scores: Literal["probabilities", "ranks", "classes"]
     distinct_scores: int
@@ -54,6 +67,8 @@ class TwoClasses(Results, frozen=True, kw_only=True, tag="two-classes"):
     larger_class: Values
     # The shortest round share of the list that holds half the positives: shown where there is no rule to show.
     top_of_list: OperatingPoint | None = None
+    # Where page one may show that list in place of the default threshold.
+    under_the_list: UnderTheList | None = None
     # The threshold with the best informedness.
     balanced: OperatingPoint | None = None
     # These two are along the decision's ranking; everything after them is by score.
@@ -67,12 +82,17 @@ class TwoClasses(Results, frozen=True, kw_only=True, tag="two-classes"):
     perfect: Curve | None = None
     lifts: dict[str, list[float]] = {}
     calibration: Calibration | None = None
+    chances: Chances | None = None
     # With the classes reweighted to `--prevalence`.
     production_calibration: Calibration | None = None
     decision_curve: DecisionCurve | None = None
     # The share of scores outside 0 to 1, unless the user said that they are only an order.
     outside_unit: float = 0
     rounding_error: float | None = None
+
+    @property
+    def rule(self) -> Decision:
+        return self.decision
 
 
 class Answering(Record, frozen=True):
@@ -99,6 +119,15 @@ class ManyClasses(Results, frozen=True, kw_only=True, tag="many-classes"):
     sparse: list[str]
     largest: str
     answering: Answering | None = None
+    # The accuracy less that of always naming the `largest` class.
+    lead_over_largest: Estimate | None = None
+    # For the best of several: the accuracies less what being picked adds to them.
+    expected: Metrics = {}
+
+    @property
+    def rule(self) -> Decision | None:
+        """When to answer, where that was asked."""
+        return self.answering.decision if self.answering else None
 
     @property
     def shares(self) -> dict[str, float]:
@@ -114,7 +143,7 @@ class Model(Record, frozen=True):
     results: TwoClasses | ManyClasses
 
 
-class Standing(Record, frozen=True):
+class Placing(Record, frozen=True):
     name: str
     value: Estimate
     # The best model's figure less this one's. The interval allows for the number of models.
@@ -127,13 +156,15 @@ class League(Record, frozen=True):
     """Several candidates, best first."""
 
     judged_on: Criterion
-    standings: list[Standing]
+    standings: list[Placing]
     # About how much the winner's figure is flattered by its having been picked as the winner.
     flattery: float | None
+    # Some of the figures include places of a capacity that a tie leaves spare, drawn at random.
+    counts_spare_places: bool = False
 
 
 class Comparison(Record, frozen=True):
-    """The reported model less the baseline."""
+    """The reported model less the baseline. More is better in the `lead`, whatever it is judged on."""
 
     judged_on: Criterion
     lead: Estimate
@@ -141,3 +172,11 @@ class Comparison(Record, frozen=True):
     differences: Metrics
     threshold_from: ThresholdFrom = "same-rule"
     mix: Mix = "as-tested"
+    # Of a paired comparison: the rows that the baseline did not score, and which it leaves out.
+    left_out: float = 0
+    # Of an unpaired one: the baseline's amounts were scaled to this test's means.
+    has_restated_amounts: bool = False
+    # The lead includes places of a capacity that a tie leaves spare, drawn at random.
+    counts_spare_places: bool = False
+    # The day of a saved baseline's evaluation, where that was of other cases.
+    measured_on: date | None = None

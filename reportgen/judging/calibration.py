@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen.evaluation.parts import Calibration
-from reportgen.evaluation.record import CalibrationVerdict, Finding
+from reportgen.evaluation.record import CalibrationVerdict, Evidence, Finding
 from reportgen.judging.facts import SIGNIFICANCE, Facts
 
 # The cases that the scores misplace, as a share of the rarer class.
@@ -12,6 +12,8 @@ FAR_MISPLACED = 0.25
 # With fewer of the rarer class, the test would miss most faults.
 ENOUGH_FOR_CALIBRATION = 100
 SHIFTED_BY = 0.05
+# With a rarer class under this share, a team may have evened out the classes for training.
+UNEVEN_BELOW = 0.45
 
 
 def _tested(facts: Facts) -> Calibration | None:
@@ -42,11 +44,33 @@ def calibration_verdict(facts: Facts) -> CalibrationVerdict | None:
     return "sound" if rarer >= ENOUGH_FOR_CALIBRATION and found.p_value is not None else "unclear"
 
 
+def has_a_clear_gap(facts: Facts) -> bool:
+    """The worst of many groups often lies outside its own range by chance, so the test of them all must agree."""
+    found = _tested(facts)
+    if found is None or found.p_value is None or found.p_value >= SIGNIFICANCE:
+        return False
+    group = found.groups[found.worst_group]
+    low, high = group.rate.bounds
+    return group.mean_score < low or group.mean_score > high
+
+
 def miscalibrated(facts: Facts) -> Iterator[Finding]:
     """What a threshold does is counted, whatever the scores mean; so this is mostly the analyst's concern."""
     found, verdict, decision = _tested(facts), calibration_verdict(facts), facts.decision
     if found and verdict in ("rough", "off"):
-        reads_chances = decision is not None and decision.ranked_by == "value"
         takes_at_face_value = verdict == "off" and decision is not None and decision.rule in ("default", "given")
-        evidence = {"misplaced": found.misplaced, "p_value": found.p_value}
-        yield Finding("miscalibrated", "caution" if reads_chances or takes_at_face_value else "note", {**evidence})
+        evidence: Evidence = {"misplaced": found.misplaced, "p_value": found.p_value}
+        yield Finding("miscalibrated", "caution" if takes_at_face_value else "note", evidence | _off_overall(facts))
+
+
+def _off_overall(facts: Facts) -> Evidence:
+    """Training on evened-out classes overstates the rarer one, and so takes the mean score towards a half."""
+    if facts.many_classes:
+        return {}
+    mean_score, rate = facts.metric("mean_score").number, facts.metric("prevalence").number
+    low, high = facts.metric("observed_to_expected").bounds
+    if not (abs(mean_score - rate) >= MISPLACED * min(rate, 1 - rate) and (low > 1 or high < 1)):
+        return {}
+    overstates_the_rarer = (mean_score > rate) == (rate < 0.5) and min(rate, 1 - rate) < UNEVEN_BELOW
+    cause = "rebalancing" if overstates_the_rarer and facts.beats_chance else None
+    return {"mean_score": mean_score, "rate": rate, "cause": cause}

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from reportgen.evaluation.alternatives import has_room_for_everyone
 from reportgen.evaluation.decisions import Decision, Money
 from reportgen.evaluation.record import Evidence, Finding
-from reportgen.evaluation.results import TwoClasses
+from reportgen.evaluation.top_of_list import wastes_the_ranking
 from reportgen.judging.facts import Facts
 
-# A threshold is poor with less than this share of the best informedness, or of the best gain.
-POOR_INFORMEDNESS = 0.5
+# A threshold is poor with less than this share of the best gain.
 POOR_GAIN = 0.8
 # A rule that rests on a few cases has a range so wide that it reaches any floor.
 FAR_BELOW_FLOOR = 0.05
@@ -29,7 +29,7 @@ def poor_threshold(facts: Facts) -> Iterator[Finding]:
         return
     if decision.money and _pays_far_less(decision, decision.money):
         yield Finding("poor-threshold", "caution", {"by": "gain", "better": decision.money.best.threshold})
-    elif not decision.money and _wastes_the_ranking(facts, results):
+    elif not decision.money and wastes_the_ranking(results):
         # The most informed threshold is the best one where a miss costs this many false alarms.
         miss_cost = decision.expected["negatives"].number / decision.expected["positives"].number
         evidence: Evidence = {"by": "informedness", "better": results.balanced.threshold, "miss_cost": miss_cost}
@@ -47,13 +47,9 @@ def _pays_far_less(decision: Decision, money: Money) -> bool:
     return loses_to_everyone or own <= 0 < best.number or own < min(POOR_GAIN * best.number, best.bounds[0])
 
 
-def _wastes_the_ranking(facts: Facts, results: TwoClasses) -> bool:
-    if results.decision.rule not in ("default", "given") or results.decision.tuned_on or not results.balanced:
-        return False
-    used, best = facts.metric("informedness"), results.balanced.metrics["informedness"]
-    # The two share their cases, so their difference is surer than two separate intervals suggest.
-    sure = used.number < best.bounds[0] and used.bounds[1] < best.number
-    return (used.number < POOR_INFORMEDNESS * best.number and sure) or facts.metric("share_flagged").value in (0, 1)
+def is_chosen_by_costs(decision: Decision) -> bool:
+    """Also under a capacity that leaves room for everyone."""
+    return decision.rule == "costs" or (decision.rule == "capacity" and has_room_for_everyone(decision))
 
 
 def floors_and_goals(facts: Facts) -> Iterator[Finding]:
@@ -95,7 +91,7 @@ def _thin_margin(facts: Facts, decision: Decision, money: Money) -> Evidence | N
     if limit is not None and limit < money.false_alarm * (1 + THIN_MARGIN):
         return {"kind": "cost", "limit": limit}
     lead = decision.expected["gain_over_everyone"]
-    return {"kind": "everyone"} if decision.rule == "costs" and lead.bounds[0] <= 0 < lead.number else None
+    return {"kind": "everyone"} if is_chosen_by_costs(decision) and lead.bounds[0] <= 0 < lead.number else None
 
 
 def amounts(facts: Facts) -> Iterator[Finding]:

@@ -44,9 +44,15 @@ class Facts:
     @property
     def decision(self) -> Decision | None:
         """Whom to flag or, for many classes, when to answer."""
-        if isinstance(self.results, TwoClasses):
-            return self.results.decision
-        return self.results.answering.decision if self.results.answering else None
+        return self.results.rule
+
+    @property
+    def baseline(self) -> Model | None:
+        return self.models[-1] if self.models[-1].role == "baseline" else None
+
+    def of(self, model: Model) -> "Facts":
+        """The same view of another of the run's models."""
+        return Facts(self.settings, self.reading, [model])
 
     def metric(self, name: str) -> Estimate:
         return self.results.test.metrics[name]

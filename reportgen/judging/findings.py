@@ -11,6 +11,7 @@ RULES: list[Rule] = [
     skill.one_class,
     skill.training_only,
     skill.against_chance,
+    skill.others_against_chance,
     skill.leakage,
     periods.decline,
     decisions.extrapolated,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from reportgen.evaluation.record import Finding
 from reportgen.judging.facts import Facts
+from reportgen.judging.purpose import under_page_ones_rule
 from reportgen.stats.sampling import FEWEST_GROUPS
 
 # As shares of the rows.
@@ -41,8 +42,8 @@ def dependent_rows(facts: Facts) -> Iterator[Finding]:
 
 def reading_remarks(facts: Facts) -> Iterator[Finding]:
     reading = facts.reading
-    if facts.results.disagreements:
-        yield Finding("predictions-disagree", "note", {"rows": facts.results.disagreements})
+    if rows := under_page_ones_rule(facts).disagreements:
+        yield Finding("predictions-disagree", "note", {"rows": rows})
     if "one-against-rest" in reading.remarks:
         yield Finding(
             "one-against-rest", "note", {"classes": [name for name in reading.classes if name != reading.positive]}

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from reportgen.evaluation.parts import Gap, Segment
 from reportgen.evaluation.record import Evidence, Finding
 from reportgen.judging.facts import SIGNIFICANCE, Facts
+from reportgen.judging.purpose import under_page_ones_rule
 from reportgen.stats.estimate import Estimate
 
 SKILL_GAP = 0.05
@@ -34,6 +35,16 @@ def is_miscalibrated(gap: Gap) -> bool:
     return gap.metric == "prevalence" and is_large and gap.p_value < SIGNIFICANCE
 
 
+def worse_off(facts: Facts) -> list[tuple[str, str, str]]:
+    """Each segment's column and value, with a metric on which it is clearly worse off than the others."""
+    return [
+        (segment.column, segment.value, gap.metric)
+        for segment in under_page_ones_rule(facts).segments
+        for gap in segment.gaps
+        if is_weak(gap) or is_miscalibrated(gap) or (is_uneven(gap) and _harm((segment, gap))[0])
+    ]
+
+
 def is_protected(column: str, facts: Facts) -> bool:
     words = set(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column).casefold()))
     named = column in facts.reading.columns.get("protected", []) or column in facts.settings.protected
@@ -48,7 +59,7 @@ def _harm(pair: tuple[Segment, Gap]) -> tuple[bool, float]:
 
 
 def _worst_of_each_column(facts: Facts, applies: Callable[[Gap], bool]) -> Iterator[tuple[str, Evidence]]:
-    segments = facts.results.segments
+    segments = under_page_ones_rule(facts).segments
     for column in dict.fromkeys(segment.column for segment in segments):
         hits = [(each, gap) for each in segments if each.column == column for gap in each.gaps if applies(gap)]
         if not hits:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from reportgen.evaluation.record import Evidence, Finding, Severity
 from reportgen.judging.facts import CHANCE, FEW_CASES, HARDLY_BETTER, USEFUL, Facts
+from reportgen.judging.purpose import under_page_ones_rule
 
 NEAR_PERFECT = 0.99
 NEAR_PERFECT_LOW = 0.97
@@ -69,6 +70,15 @@ def against_chance(facts: Facts) -> Iterator[Finding]:
         yield Finding("few-cases", severity, evidence | sizes | {"kind": "undecided" if undecided else "wide"})
 
 
+def others_against_chance(facts: Facts) -> Iterator[Finding]:
+    """A model whose scores run the other way loses every comparison, though it may be the best."""
+    reversed_models = [model for model in facts.models[1:] if facts.of(model).skill.bounds[1] < CHANCE]
+    severities: dict[str, Severity] = {"baseline": "critical", "candidate": "caution"}
+    for role, severity in severities.items():
+        if names := [model.name for model in reversed_models if model.role == role]:
+            yield Finding("worse-than-chance", severity, {"role": role, "models": names})
+
+
 def is_modest(facts: Facts) -> bool:
     return facts.beats_chance and facts.skill.bounds[1] < USEFUL
 
@@ -117,14 +127,15 @@ def classes(facts: Facts) -> Iterator[Finding]:
 
 
 def accuracy_misleads(facts: Facts) -> Iterator[Finding]:
-    accuracy = facts.metric("accuracy")
     if facts.one_class:
         return
+    counted = under_page_ones_rule(facts).test.metrics
+    accuracy = counted["accuracy"]
     if results := facts.many_classes:
         larger = results.guessing["largest_class"] or 0
         lopsided, highest = larger >= 2 * LOPSIDED / len(results.weakest), accuracy.bounds[1]
     else:
-        prevalence, flagged = facts.metric("prevalence").number, facts.metric("share_flagged").number
+        prevalence, flagged = counted["prevalence"].number, counted["share_flagged"].number
         # Only the cases on which the model and the larger class disagree can make the difference.
         larger, differing = (1 - prevalence, flagged) if prevalence < 0.5 else (prevalence, 1 - flagged)
         lopsided, highest = larger >= LOPSIDED, accuracy.number + 2 * math.sqrt(differing / facts.rows)

@@ -3,11 +3,18 @@
 from collections.abc import Iterator
 from typing import Literal
 
+from reportgen.evaluation.alternatives import alternatives_of
 from reportgen.evaluation.decisions import Decision
-from reportgen.evaluation.record import Action, Finding, Gate, Purpose, Standing, Verdict
-from reportgen.judging.calibration import calibration_verdict
+from reportgen.evaluation.goal import standing_of
+from reportgen.evaluation.record import Action, Finding, Gate, Marks, Verdict
+from reportgen.evaluation.results import ManyClasses, TwoClasses
+from reportgen.judging.calibration import calibration_verdict, has_a_clear_gap
+from reportgen.judging.decisions import is_chosen_by_costs
 from reportgen.judging.facts import FEW_CASES, Facts
+from reportgen.judging.purpose import purpose_of, shows_the_list
+from reportgen.judging.segments import worse_off
 from reportgen.judging.skill import OVERFIT_MARGIN, is_modest, rows_needed
+from reportgen.stats.estimate import Estimate
 
 # The critical findings that leave nothing to recommend at any threshold, in order of precedence.
 RULING_OUT: dict[str, Action] = {
@@ -28,6 +35,9 @@ ACTIONS: dict[str, Action] = RULING_OUT | {
     "flags-nobody": "do-not-use",
     "loses-money": "do-not-use",
     "flags-everyone": "do-not-use",
+    "behind-commonest": "do-not-use",
+    "current-earns-most": "keep",
+    "behind-everyone": "do-not-use",
     "no-pay": "do-nothing",
     "act-on-all": "act-on-all",
     "ahead-of-baseline": "switch",
@@ -39,20 +49,21 @@ ACTIONS: dict[str, Action] = RULING_OUT | {
     "usable": "use",
 }
 _AGAINST_BASELINE = {"better": "ahead-of-baseline", "worse": "behind-baseline"}
-OVERALL_METRICS = {"accuracy", "balanced_accuracy", "informedness", "markedness", "mcc", "kappa"}
+# The reasons to do without this model, which say nothing against the current one.
+_DOES_WITHOUT = {"no-pay", "act-on-all", "behind-everyone"}
 # A gap to the training data whose interval stays under this is shown not to matter.
 HOLDS_WITHIN = 2.5 * OVERFIT_MARGIN
 
 
 def verdict_of(facts: Facts, findings: list[Finding], gates: list[Gate]) -> Verdict:
-    codes, decision = {finding.code for finding in findings}, facts.decision
-    purpose, standing = _purpose(facts, codes), _against_baseline(facts)
-    has_no_rule = decision is not None and decision.rule == "default" and purpose == "rank"
-    shows_list = has_no_rule and facts.two_classes is not None and facts.two_classes.top_of_list is not None
+    codes, shows_list = {finding.code for finding in findings}, shows_the_list(facts)
+    standing = standing_of(facts.comparison.lead) if facts.comparison else None
     reasons = {"usable", *(finding.code for finding in findings if finding.blocks)}
     reasons |= {finding.code for finding in findings if ACTIONS.get(finding.code) == "trial"}
-    if decision and not shows_list:
-        reasons.update(_faults_of(decision, is_answering=facts.many_classes is not None))
+    if isinstance(facts.results, ManyClasses):
+        reasons.update(_against_the_commonest(facts, facts.results))
+    elif not shows_list:
+        reasons.update(_against_the_alternatives(facts, facts.results))
     if not all(gate.met for gate in gates):
         reasons.add("misses-targets")
     if standing:
@@ -63,7 +74,7 @@ def verdict_of(facts: Facts, findings: list[Finding], gates: list[Gate]) -> Verd
         code=code,
         recommends=ACTIONS[code] in ("use", "trial", "switch"),
         rules_out=code in RULING_OUT,
-        purpose=purpose,
+        purpose=purpose_of(facts),
         shows="top-of-list" if shows_list else "decision",
         against_baseline=standing,
         against_training=_against_training(facts, codes),
@@ -73,45 +84,55 @@ def verdict_of(facts: Facts, findings: list[Finding], gates: list[Gate]) -> Verd
     )
 
 
-def _purpose(facts: Facts, codes: set[str]) -> Purpose:
-    results, given = facts.two_classes, facts.settings.purpose
-    if results is None:
-        return "overall"
-    decision = results.decision
-    if decision.rule == "default" and "poor-threshold" in codes:
-        return "rank"
-    if given and (given != "rank" or results.scores != "classes"):
-        return given
-    if decision.rule == "capacity":
-        return "rank"
-    return "overall" if decision.rule == "optimize" and set(decision.goal) <= OVERALL_METRICS else "alert"
+def marks_of(facts: Facts) -> Marks:
+    return Marks(worse_off(facts), has_a_clear_gap(facts))
 
 
 def _faults_of(decision: Decision, *, is_answering: bool) -> Iterator[str]:
     promise, money = decision.expected, decision.money
-    share = promise["share_flagged"].number
-    if money and decision.rule in ("costs", "predicted"):
+    share, gain = promise["share_flagged"].number, promise.get("gain", Estimate()).number
+    if money and (is_chosen_by_costs(decision) or decision.rule == "predicted"):
         # The costs chose this rule, or there was none to choose, so its failure is the model's.
-        if promise["gain"].number <= 0 and money.everyone <= 0:
+        if gain <= 0 and money.everyone <= 0:
             yield "no-pay"
         elif promise["gain_over_everyone"].number <= 0 or share == 1:
             yield "act-on-all"
+    elif decision.capacity and decision.capacity.filled and gain <= 0:
+        yield "no-pay"
     elif share == 0:
         yield "flags-nobody"
-    elif money and promise["gain"].number <= 0:
+    elif gain <= 0:
         yield "loses-money"
     elif share == 1 and not is_answering:
         yield "flags-everyone"
 
 
-def _against_baseline(facts: Facts) -> Standing | None:
-    if facts.comparison is None:
-        return None
-    lead = facts.comparison.lead
-    if lead.value is None:
-        return "not-comparable"
-    low, high = lead.bounds
-    return "better" if low > 0 else "worse" if high < 0 else "too-close"
+def _against_the_alternatives(facts: Facts, results: TwoClasses) -> Iterator[str]:
+    """The rule's own faults, and whatever else the owner could do that beats it."""
+    decision, money = results.decision, results.decision.money
+    faults = set(_faults_of(decision, is_answering=False))
+    alternatives = alternatives_of(facts.settings, results, facts.baseline, facts.comparison)
+    if money and alternatives.everyone.is_allowed and decision.expected["gain_over_everyone"].bounds[1] < 0:
+        best = money.best.metrics
+        could_beat_it = best["gain_over_everyone"].number > 0 and best["share_flagged"].number < 1
+        faults.add("behind-everyone" if could_beat_it else "act-on-all" if money.everyone > 0 else "loses-money")
+    yield from faults
+    if faults & _DOES_WITHOUT and alternatives.best_without_this_model == "current":
+        yield "current-earns-most"
+
+
+def _against_the_commonest(facts: Facts, results: ManyClasses) -> Iterator[str]:
+    """A model that answers only when sure is held to the answers that it gives."""
+    largest, lead = results.guessing["largest_class"] or 0, results.lead_over_largest
+    if results.rule:
+        yield from _faults_of(results.rule, is_answering=True)
+        if not results.rule.expected["precision"].bounds[1] < largest:
+            return
+    if lead and standing_of(lead) == "worse":
+        current = facts.metric("accuracy").number - facts.comparison.lead.number if facts.comparison else 0
+        # A current model that beats the commonest class is ahead of this one, and so is kept.
+        if not (facts.comparison and facts.comparison.judged_on == "accuracy" and current > largest):
+            yield "behind-commonest"
 
 
 def _against_training(facts: Facts, codes: set[str]) -> Literal["holds", "overfit", "unclear"] | None:

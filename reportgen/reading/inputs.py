@@ -37,14 +37,14 @@ def _assembled(inputs: Gathered, options: Options, asked: Period | None) -> Pred
         ModelRows(name, test.models[index], _rows(train[index]), _rows(validation[index]))
         for index, name in enumerate(names)
     ]
-    baseline, in_use, paired = None, None, False
+    baseline, in_use, paired, scored = None, None, False, None
     if inputs.baseline:
-        in_use, paired = baseline_part(inputs.baseline, selection, test.models[0], options, test.period)
+        in_use, paired, scored = baseline_part(inputs.baseline, selection, test.models[0], options, test.period)
         name = "baseline" if options.baseline else str(options.baseline_score)
         tuning = validation_part(inputs.baseline, options) if validation[0] else None
         baseline = ModelRows(distinct([*names, name])[-1], in_use.rows, validation=_rows(tuning))
     reading = reading_of(inputs, selection, test, train[0], validation[0], in_use, options)
-    return Predictions(reading, candidates, baseline, paired)
+    return Predictions(reading, candidates, baseline, paired, scored)
 
 
 def _rows(part: Part | None) -> Rows | None:

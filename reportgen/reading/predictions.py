@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from reportgen.evaluation.record import Reading
-from reportgen.stats.arrays import Floats, Integers
+from reportgen.stats.arrays import Booleans, Floats, Integers
 
 
 class Labels(NamedTuple):
@@ -99,5 +99,6 @@ class Predictions:
     # One or more, with distinct names. Their test rows are the same cases in the same order.
     candidates: list[ModelRows]
     baseline: ModelRows | None = None
-    # The baseline's test rows are those cases too.
+    # The baseline's test rows are those cases too or, where it lacks a few, those that `scored_by_baseline` marks.
     paired: bool = False
+    scored_by_baseline: Booleans | None = None

@@ -31,6 +31,7 @@ _NEEDS = {
 _NEEDS_ONE_OF = {
     "assurance": ["min_recall", "min_precision", "min_accuracy"],
     "baseline_threshold": ["baseline", "baseline_score"],
+    "baseline_direction": ["baseline", "baseline_score"],
 }
 _ALTERNATIVES = (_DECISIONS, _COST_KINDS, _REVIEWS)
 # They are words of one language, so they do not carry over to another.

@@ -72,6 +72,7 @@ class Keywords(TableKeywords, LookKeywords, MailKeywords, total=False):
     split: str | None
     baseline_score: str | None
     direction: Literal["higher", "lower"] | None
+    baseline_direction: Literal["higher", "lower"] | None
     score_kind: Literal["probability", "confidence", "rank"] | None
 
     group: str | None

@@ -65,6 +65,9 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     model_column: Annotated[str | None, Help(COLUMNS, "COLUMN", "names the model of each row; or 'none'")] = None
     baseline_score: Annotated[str | None, Help(COLUMNS, "COLUMN", "the score of the model in use")] = None
     direction: Annotated[Literal["higher", "lower"], Help(COLUMNS, "", "which scores mean positive")] = "higher"
+    baseline_direction: Annotated[
+        Literal["higher", "lower"] | None, Help(COLUMNS, "", "the same for the model in use, where it differs")
+    ] = None
     score_kind: Annotated[
         Literal["probability", "confidence", "rank"] | None,
         Help(COLUMNS, "", "the score is the positive class's probability, the predicted class's, or only an order"),
@@ -158,6 +161,10 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     @property
     def ids(self) -> tuple[str, ...]:
         return _as_tuple(self.id)
+
+    @property
+    def direction_of_baseline(self) -> Literal["higher", "lower"]:
+        return self.baseline_direction or self.direction
 
     @property
     def amount_columns(self) -> dict[str, str]:

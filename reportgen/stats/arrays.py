@@ -109,3 +109,14 @@ def tally_of(codes: Integers, length: int, amounts: Floats | None = None) -> Flo
 def dot(first: Floats, second: Floats) -> float:
     """Not by BLAS, whose own threads would fight ours, and whose sums depend on their number."""
     return float(np.einsum("i,i", first, second))
+
+
+def runs_of_at_least(sizes: Floats, least: float) -> list[int]:
+    """The edges of runs of neighbours that each add up to this much. A short last run joins the one before it."""
+    edges, total = [0], 0.0
+    for index, size in enumerate(sizes.tolist(), 1):
+        total += size
+        if total >= least - 1e-9:
+            edges.append(index)
+            total = 0.0
+    return [*edges[:-1], len(sizes)] if len(edges) > 1 else edges

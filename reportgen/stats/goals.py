@@ -1,7 +1,7 @@
 """What a threshold can be chosen for: each goal is a formula of the matrix, and the highest value wins."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from statistics import NormalDist
 
 import numpy as np
@@ -16,19 +16,19 @@ from reportgen.stats.intervals import wilson
 from reportgen.stats.sweep import first_cut
 
 
+def weighted_mean(values: Sequence[Numbers], weights: Sequence[float], mean: str) -> Numbers:
+    """The geometric and harmonic means count a negative value as zero."""
+    parts = [(weight / sum(weights), value) for weight, value in zip(weights, values, strict=True)]
+    if mean == "arithmetic" or len(parts) == 1:
+        return sum(weight * value for weight, value in parts)
+    if mean == "geometric":
+        return math.prod(np.maximum(value, 0) ** weight for weight, value in parts)
+    return ratio(1, sum(ratio(weight, np.maximum(value, 0) + 0.0) for weight, value in parts))
+
+
 def mixed_goal(weights: Mapping[str, float], mean: str) -> Formula:
-    """A weighted mean of metrics. The geometric and harmonic means count a negative value as zero."""
-    total = sum(weights.values())
-
-    def goal(cells: Cells) -> Numbers:
-        parts = [(weight / total, MEASURES[name].merit(cells)) for name, weight in weights.items()]
-        if mean == "arithmetic" or len(parts) == 1:
-            return sum(weight * value for weight, value in parts)
-        if mean == "geometric":
-            return math.prod(np.maximum(value, 0) ** weight for weight, value in parts)
-        return ratio(1, sum(ratio(weight, np.maximum(value, 0) + 0.0) for weight, value in parts))
-
-    return goal
+    """A weighted mean of metrics."""
+    return lambda cells: weighted_mean([MEASURES[name].merit(cells) for name in weights], list(weights.values()), mean)
 
 
 def reaches(value: Numbers, floor: float) -> Numbers:

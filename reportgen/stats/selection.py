@@ -49,4 +49,6 @@ def flattery(values: Floats, errors: Floats) -> float:
     seen, noise = float(np.var(values)), float(np.mean(centred**2))
     likely = values.mean() + (values - values.mean()) * (np.sqrt(1 - noise / seen) if seen > noise else 0.0)
     winners = np.argmax(likely[:, None] + errors, axis=0)
+    if (winners == winners[0]).all():
+        return 0.0
     return max(float(centred[winners, np.arange(DRAWS)].mean()), 0.0)

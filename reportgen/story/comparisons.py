@@ -1,15 +1,18 @@
 """This model against the current one and against the other candidates, for page one and for their sections."""
 
+from reportgen.evaluation.goal import SKILLS, goal_of, output_of
 from reportgen.evaluation.results import Criterion, TwoClasses
 from reportgen.stats.estimate import Estimate
+from reportgen.story.criteria import criterion_form, criterion_title, in_own_terms
 from reportgen.story.facts import Facts, size_of
-from reportgen.story.messages import Interval, Message, Quantity, Sentences, keyed
+from reportgen.story.messages import Interval, Message, Quantity, Sentences, Text, keyed
 from reportgen.story.tables import Cell, Column, Row, Table, column, number
-from reportgen.story.terms import form_of, in_sentence, metric, title
+from reportgen.story.terms import metric, title
 
 
-def criterion_form(facts: Facts, criterion: Criterion) -> str:
-    return "count" if criterion == "gain" and not facts.priced else form_of(criterion)
+def _unit(facts: Facts, criterion: Criterion) -> str:
+    """Of a lead. Shares and metrics differ by `points`."""
+    return {"gain": "money" if facts.priced else "misses", "tp": "hits", "tn": "alarms"}.get(criterion, "points")
 
 
 def against_current(facts: Facts) -> Sentences:
@@ -19,11 +22,13 @@ def against_current(facts: Facts) -> Sentences:
     lead, criterion = comparison.lead, comparison.judged_on
     if lead.value is None:
         return [Message("not_comparable_classes" if facts.many else "not_comparable")]
-    unit = {"gain": "money" if facts.priced else "misses", "tp": "hits"}.get(criterion, "points")
+    if current_misses_the_floor(facts):
+        return [Message("current_cannot_reach_floor"), *_how_compared(facts)]
+    unit = _unit(facts, criterion)
     form = {"money": "money", "points": "per_hundred"}.get(unit, "count")
     size, side = size_of(lead), "behind" if lead.number < 0 else "ahead"
     if unit == "points":
-        difference = _scores_of_both(facts, criterion)
+        difference = _both_scores_in_words(facts, criterion)
     elif facts.verdict.action == "switch" and unit != "misses":
         # The headline has given it.
         difference = None
@@ -38,13 +43,26 @@ def against_current(facts: Facts) -> Sentences:
         span = keyed("either_way", unit, worse=worse, better=better)
     elif low < high:
         span = keyed("gap", unit, span=Interval(size, form))
+    retune = Message("retune_the_current") if may_lead_by_threshold(facts) else None
+    return [difference, _recalls_of_both(facts), span, *_how_compared(facts), retune]
+
+
+def _how_compared(facts: Facts) -> Sentences:
+    comparison = facts.evaluation.comparison
+    assert comparison
     return [
-        difference,
-        span,
         Message("current_lacked_classes") if comparison.mix == "untested-classes" else None,
+        Message("current_lacked_rows", rows=comparison.left_out) if comparison.left_out else None,
+        Message("spare_places_are_counted") if comparison.counts_spare_places else None,
         None if comparison.paired else Message("not_paired"),
-        Message("retune_the_current") if may_lead_by_threshold(facts) else None,
     ]
+
+
+def current_misses_the_floor(facts: Facts) -> bool:
+    """At every threshold."""
+    baseline, comparison = facts.evaluation.baseline, facts.evaluation.comparison
+    rule = baseline.results.rule if baseline else None
+    return bool(rule and comparison and rule.floor_met is False and comparison.judged_on not in SKILLS)
 
 
 def may_lead_by_threshold(facts: Facts) -> bool:
@@ -55,19 +73,44 @@ def may_lead_by_threshold(facts: Facts) -> bool:
     in_ranking = metric(comparison.differences, "auc_difference")
     rule = baseline.results.decision.rule
     if comparison.threshold_from == "saved":
-        is_fixed = rule not in ("costs", "capacity", "predicted")
+        is_tuned_for_this_goal = rule in ("costs", "capacity") or comparison.judged_on not in ("gain", *SKILLS)
+        is_fixed = rule != "predicted" and not is_tuned_for_this_goal
     else:
         is_fixed = rule == "given" and comparison.threshold_from != "same-workload"
-    return is_fixed and comparison.judged_on in ("gain", "tp") and in_ranking.bounds[0] <= 0
+    return is_fixed and comparison.judged_on != "auc" and in_ranking.bounds[0] <= 0
 
 
-def _scores_of_both(facts: Facts, criterion: Criterion) -> Message:
+def scores_of_both(facts: Facts) -> tuple[Estimate, Estimate]:
+    """This model's and the current one's, on what they are judged on."""
+    comparison, baseline = facts.evaluation.comparison, facts.evaluation.baseline
+    assert comparison and baseline
+    criterion = comparison.judged_on
+    if criterion in SKILLS:
+        return facts.shown.get(criterion, facts.test[criterion]), facts.current_test[criterion]
+    rule = facts.results.rule
+    assert rule
+    goal = goal_of(facts.settings, output_of(facts.results))
+    own = goal.score_of_rule(rule) if comparison.counts_spare_places else goal.score_as_it_stands(rule)
+    return own, Estimate(own.number - comparison.lead.number)
+
+
+def _both_scores_in_words(facts: Facts, criterion: Criterion) -> Message:
     comparison = facts.evaluation.comparison
     assert comparison
-    own, other = facts.test[criterion].value, facts.current_test[criterion].value
-    form = "per_hundred" if criterion == "auc" else "percent"
+    own, other = (score.value for score in scores_of_both(facts))
+    form = "per_hundred" if criterion in ("auc", "optimized") else "percent"
     measure = criterion if comparison.mix == "as-tested" else "this-mix"
     return keyed("both_in", measure, own=Quantity(own, form, (other,)), other=Quantity(other, form, (own,)))
+
+
+def _recalls_of_both(facts: Facts) -> Message | None:
+    """Where two rankings were judged by what one fixed threshold does to them."""
+    comparison = facts.evaluation.comparison
+    if not (comparison and comparison.judged_on == "balanced_accuracy" and facts.decision):
+        return None
+    if facts.decision.rule != "given" or metric(comparison.differences, "auc_difference").value is None:
+        return None
+    return Message("recalls_at_threshold", own=facts.shown["recall"].value, other=facts.current_test["recall"].value)
 
 
 def standing_of_first(facts: Facts) -> Message:
@@ -92,38 +135,51 @@ def among_candidates(facts: Facts) -> Sentences:
 def league_table(facts: Facts, most: int, *, on_paper: int | None = None) -> Table:
     league = facts.evaluation.league
     assert league
-    form = criterion_form(facts, league.judged_on)
-    every = tuple(standing.value for standing in league.standings[:most])
+    form, negatives = criterion_form(league.judged_on, facts.priced), metric(facts.shown, "negatives").number
+    every = tuple(in_own_terms(league.judged_on, standing.value, negatives) for standing in league.standings[:most])
     in_full, rows = on_paper is not None, []
     for place, standing in enumerate(league.standings[:most]):
-        value = Cell(Quantity(standing.value, form, every[:5]), look="key-value")
+        value = Cell(Quantity(every[place], form, every[:5]), look="key-value")
         behind = number(standing.behind.value, form, every[:5]) if place else Cell()
         verdict = Message("league_best" if place == 0 else "league_tied" if standing.tied else "league_behind")
-        cells = [value, Cell(verdict), Cell(Interval(standing.value, form)), behind]
+        cells = [value, Cell(verdict), Cell(Interval(every[place], form)), behind]
         if in_full:
             cells.append(Cell(Interval(standing.behind, form)) if place else Cell())
         name = facts.model_names[standing.name]
         rows.append(Row(name, cells, chosen=name == facts.model_name, on_paper=place < (on_paper or most)))
-    in_misses = league.judged_on == "gain" and not facts.priced
-    measure = keyed("league_column", "ratio" if in_misses else league.judged_on).otherwise(title(league.judged_on))
+    measure = criterion_title(league.judged_on, facts.priced)
     columns = [column("model", 16 if in_full else 22), Column(measure, 13), column("standing", words=True)]
     columns += [column("likely", 21), column("behind", 12 if in_full else 20)]
     columns += [column("behind_range", 21)] if in_full else []
     left_out = len(league.standings) - len(rows)
+    notes: list[Text] = [Message("league_left_out", number=left_out)] if left_out else []
+    if league.counts_spare_places:
+        notes.append(Message("spare_places_are_counted"))
+    if not in_full and _shows_less_than_the_league(facts):
+        notes.append(Message("league_is_as_tested"))
     return Table(
         Message("league_title"),
         columns,
         rows,
         look="sortable long" if on_paper else "",
         titled=not on_paper,
-        notes=[Message("league_left_out", number=left_out)] if left_out else [],
+        notes=notes,
     )
+
+
+def _shows_less_than_the_league(facts: Facts) -> bool:
+    """Whether page one also has the winner's figure without its flattery."""
+    league, rule = facts.evaluation.league, facts.results.rule
+    is_corrected = bool(facts.many and facts.many.expected) or (facts.two and rule and rule.is_best_of_several)
+    return bool(league and league.judged_on != "auc" and is_corrected)
 
 
 def flattery(facts: Facts) -> Message | None:
     league = facts.evaluation.league
     if league is None or not league.flattery:
         return None
-    form = criterion_form(facts, league.judged_on)
+    form = criterion_form(league.judged_on, facts.priced)
     size = Quantity(league.flattery, {"money": "rough_money", "percent": "percent"}.get(form, "rough"))
-    return Message("winner_is_flattered", measure=in_sentence(league.judged_on), size=size)
+    is_a_metric = league.judged_on not in ("tn", "optimized")
+    measure = title(league.judged_on) if is_a_metric else criterion_title(league.judged_on, facts.priced)
+    return Message("winner_is_flattered", measure=Message("in_sentence", title=measure), size=size)

@@ -2,9 +2,11 @@
 
 from functools import cached_property
 
+from reportgen.evaluation.alternatives import Alternatives, alternatives_of, has_room_for_everyone, spare_places_pay
 from reportgen.evaluation.decisions import Decision, Money, OperatingPoint
 from reportgen.evaluation.record import Evaluation, Finding
 from reportgen.evaluation.results import ManyClasses, TwoClasses
+from reportgen.evaluation.top_of_list import as_page_one_has
 from reportgen.stats.estimate import Estimate, Metrics
 from reportgen.story.messages import Message, Number, Quantity, Text, keyed
 from reportgen.story.pictures import CELLS
@@ -18,29 +20,43 @@ WORTH_FILLING = 0.1
 
 class Facts:
     def __init__(self, evaluation: Evaluation) -> None:
-        self.evaluation, self.results = evaluation, evaluation.results
+        self.evaluation = evaluation
         self.settings, self.reading, self.verdict = evaluation.settings, evaluation.reading, evaluation.verdict
+        # Under page one's rule. Those of `evaluation` are under the rule of the flat metrics.
+        self.results = as_page_one_has(evaluation)
         self.test = self.results.test.metrics
         self.two = self.results if isinstance(self.results, TwoClasses) else None
         self.many = self.results if isinstance(self.results, ManyClasses) else None
         self.decision: Decision | None = self.two.decision if self.two else None
         self.money: Money | None = self.decision.money if self.decision else None
         # For many classes: the decision to answer only when sure.
-        self.answering = self.many.answering.decision if self.many and self.many.answering else None
+        self.answering = self.many.rule if self.many else None
         self.top_of_list = self.two.top_of_list if self.two and self.verdict.shows == "top-of-list" else None
 
     @property
     def shown(self) -> Metrics:
         """The figures of page one."""
-        if self.top_of_list:
-            return self.top_of_list.metrics
-        return self.decision.expected if self.decision else self.test
+        return (
+            self.results.decision.expected
+            if isinstance(self.results, TwoClasses)
+            else self.test | self.results.expected
+        )
 
     @property
     def threshold(self) -> float | None:
         """Of page one."""
-        point = self.top_of_list or self.decision
-        return point.threshold if point else None
+        return self.decision.threshold if self.decision else None
+
+    @cached_property
+    def alternatives(self) -> Alternatives:
+        assert self.two
+        comparison = None if self.top_of_list else self.evaluation.comparison
+        return alternatives_of(self.settings, self.two, self.evaluation.baseline, comparison)
+
+    @property
+    def at_usual_threshold(self) -> Message | None:
+        """For the breakdowns of an evaluation that was saved without them under page one's list."""
+        return Message("at_usual_threshold") if self.top_of_list and self.two and not self.two.under_the_list else None
 
     @property
     def priced(self) -> bool:
@@ -53,8 +69,7 @@ class Facts:
 
     @property
     def cannot_act_on_all(self) -> bool:
-        capacity = self.decision.capacity if self.decision else None
-        return capacity is not None and capacity.allowed + 0.5 < self.shown["cases"].number
+        return self.decision is not None and not has_room_for_everyone(self.decision)
 
     @property
     def no_model_could_pay(self) -> bool:
@@ -70,7 +85,7 @@ class Facts:
 
     @property
     def by_value(self) -> bool:
-        return self.decision is not None and self.decision.ranked_by == "value" and not self.top_of_list
+        return self.decision is not None and self.decision.ranked_by == "value"
 
     @property
     def weighted(self) -> bool:
@@ -102,8 +117,8 @@ class Facts:
 
     @property
     def advises_a_rule(self) -> bool:
-        """For it or, where it loses money, against it."""
-        return self.advises_the_model or self.verdict.code == "loses-money"
+        """For it or, where it loses money or gains too little, against it."""
+        return self.advises_the_model or self.verdict.code in ("loses-money", "behind-everyone")
 
     @property
     def fills_up(self) -> bool:
@@ -111,10 +126,8 @@ class Facts:
         capacity = self.decision.capacity if self.decision else None
         if not capacity or not capacity.tied or capacity.per or capacity.filled or capacity.drawn_from:
             return False
-        hits, false_alarms = capacity.spare_hits, capacity.spare - capacity.spare_hits
-        is_rich = hits > self.shown["prevalence"].number * capacity.spare
-        pays = self.money is None or self.money.hit * hits > self.money.false_alarm * false_alarms
-        return capacity.spare >= max(1, WORTH_FILLING * capacity.allowed) and is_rich and pays
+        assert self.decision
+        return capacity.spare >= max(1, WORTH_FILLING * capacity.allowed) and spare_places_pay(self.decision)
 
     @cached_property
     def better_rule(self) -> OperatingPoint | None:
@@ -161,14 +174,6 @@ class Facts:
         return self.model_names[self.evaluation.models[0].name]
 
     @property
-    def current(self) -> Metrics | None:
-        """What the baseline can be expected to do under its rule, where page one shows a rule too."""
-        if self.evaluation.baseline is None or self.top_of_list:
-            return None
-        results = self.evaluation.baseline.results
-        return results.decision.expected if isinstance(results, TwoClasses) else self.current_test
-
-    @property
     def current_test(self) -> Metrics:
         """The baseline's counterpart of `test`, with its accuracy for this test's mix of classes."""
         baseline, comparison = self.evaluation.baseline, self.evaluation.comparison
@@ -176,11 +181,12 @@ class Facts:
         tested = baseline.results.test.metrics
         if comparison.mix == "as-tested":
             return tested
-        return tested | {"accuracy": Estimate(self.test["accuracy"].number - comparison.lead.number)}
+        return tested | {"accuracy": Estimate(self.shown["accuracy"].number - comparison.lead.number)}
 
     def finding(self, code: str) -> Finding | None:
-        """The worst with this code."""
-        return next((finding for finding in self.evaluation.findings if finding.code == code), None)
+        """The worst with this code, of those about the reported model."""
+        about_it = (finding for finding in self.evaluation.findings if "models" not in finding.evidence)
+        return next((finding for finding in about_it if finding.code == code), None)
 
     def column(self, role: str) -> str:
         return next(iter(self.reading.columns.get(role, ())), "")
@@ -188,7 +194,7 @@ class Facts:
     def gain(self, amount: Number) -> Quantity:
         """With the digits that tell page one's gains apart, so that one amount looks the same everywhere."""
         assert self.money
-        current = metric(self.current or {}, "gain")
+        current = self.alternatives.current.gain if self.alternatives.current else Estimate()
         better = metric(self.better_rule.metrics, "gain") if self.better_rule else None
         return Quantity(amount, "money", (metric(self.shown, "gain"), current, better, self.money.everyone))
 

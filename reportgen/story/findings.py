@@ -4,11 +4,11 @@ A finding needs no entry here if it always reads the same: `finding_CODE` and `f
 templates/words/findings.txt then get its evidence as their values.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from reportgen.evaluation.record import Finding
-from reportgen.judging.facts import SIGNIFICANCE
+from reportgen.evaluation.results import TwoClasses
 from reportgen.story.facts import Facts, likely_range
 from reportgen.story.messages import Message, Quantity, Sentences, keyed
 from reportgen.story.remarks import Remark
@@ -123,6 +123,8 @@ def _one_against_rest(facts: Facts, evidence: dict[str, Any]) -> Sentences:
 @tells("worse-than-chance")
 def _worse_than_chance(facts: Facts, evidence: dict[str, Any]) -> Sentences:
     positive = facts.reading.positive
+    if "models" in evidence:
+        return _another_is_worse_than_chance(facts, evidence)
     if evidence.get("cause") == "folds":
         cause = Message("cause_folds")
     elif facts.many:
@@ -132,6 +134,20 @@ def _worse_than_chance(facts: Facts, evidence: dict[str, Any]) -> Sentences:
     else:
         cause = Message("cause_higher" if facts.lower else "cause_lower", positive=positive)
     return [Message("finding_worse_than_chance"), facts.skill(evidence["measure"]), cause]
+
+
+def _another_is_worse_than_chance(facts: Facts, evidence: dict[str, Any]) -> Sentences:
+    if evidence["role"] == "candidate":
+        names = [facts.model_names[name] for name in evidence["models"]]
+        return _as_named("candidates-reversed", names=names, number=len(names))
+    baseline, comparison = facts.evaluation.baseline, facts.evaluation.comparison
+    assert baseline and comparison
+    has_scores = isinstance(baseline.results, TwoClasses) and baseline.results.scores != "classes"
+    cause = Message("cause_classes")
+    if has_scores and comparison.threshold_from != "saved":
+        other = "higher" if facts.settings.direction_of_baseline == "lower" else "lower"
+        cause = Message("cause_current_direction", direction=other)
+    return [Message("finding_current_reversed"), Message("finding_current_reversed_detail"), cause]
 
 
 @tells("no-better-than-chance")
@@ -185,15 +201,27 @@ def _weak_class(facts: Facts, evidence: dict[str, Any]) -> Sentences:
 
 
 @tells("miscalibrated")
-def _miscalibrated(facts: Facts, _: dict[str, Any]) -> Sentences:
+def _miscalibrated(facts: Facts, evidence: dict[str, Any]) -> Sentences:
     if facts.many:
         title = "finding_confidence_rough" if facts.verdict.calibration == "rough" else "finding_confidence_off"
         return [Message(title), *clearest_gap(facts), Message("finding_confidence_off_detail")]
     title = "finding_scores_rough" if facts.verdict.calibration == "rough" else "finding_scores_off"
     step = "finding_scores_off_by_value" if facts.by_value else "finding_scores_off_detail"
+    if facts.two and facts.two.chances:
+        step = "scores_are_corrected" if facts.by_value else "scores_can_be_corrected"
+    gap = overall_gap(evidence) or clearest_gap(facts)
     cannot_rank = facts.finding("no-better-than-chance") or facts.finding("worse-than-chance")
     may_rank = not cannot_rank and facts.verdict.code != "few-cases"
-    return [Message(title), *clearest_gap(facts), *_at_tested_rate(facts), Message(step) if may_rank else None]
+    return [Message(title), *gap, *_at_tested_rate(facts), Message(step) if may_rank else None]
+
+
+def overall_gap(evidence: Mapping[str, Any]) -> Sentences:
+    """Of a `miscalibrated` finding, where the scores are too high or too low on average."""
+    if "mean_score" not in evidence:
+        return []
+    score, rate = evidence["mean_score"], evidence["rate"]
+    gap = Message("gap_on_average", score=Quantity(score, "percent", (rate,)), rate=Quantity(rate, "percent", (score,)))
+    return [gap, Message("cause_rebalancing") if evidence["cause"] else None]
 
 
 def _at_tested_rate(facts: Facts) -> list[Message]:
@@ -210,11 +238,7 @@ def clearest_gap(facts: Facts) -> Sentences:
     gap = Message(key, score=group.mean_score, rate=group.rate.value)
     if len(calibration.groups) == 1 or group.rate.low is None:
         return [gap]
-    # The worst of many groups often lies outside its own range by chance, so the test of them all must agree.
-    low, high = group.rate.bounds
-    is_off = calibration.p_value is not None and calibration.p_value < SIGNIFICANCE
-    is_clear = is_off and not low <= group.mean_score <= high
-    return [gap, Message("gap_is_clearest" if is_clear else "gap_may_be_chance")]
+    return [gap, Message("gap_is_clearest" if facts.evaluation.marks.calibration else "gap_may_be_chance")]
 
 
 @tells("accuracy-misleads")
@@ -298,7 +322,10 @@ def _miscalibrated_segment(facts: Facts, evidence: dict[str, Any]) -> Sentences:
 @tells("poor-threshold")
 def _poor_threshold(facts: Facts, evidence: dict[str, Any]) -> Sentences:
     assert facts.two
-    own, money = facts.two.decision.expected, facts.money
+    # The finding is about the rule of the flat metrics, which page one may have set aside.
+    rule = facts.evaluation.results.rule
+    assert rule
+    own, money = rule.expected, facts.money
     point = money.best if money and evidence["by"] == "gain" else facts.two.balanced
     assert point
     better = point.metrics
@@ -315,14 +342,16 @@ def _poor_threshold(facts: Facts, evidence: dict[str, Any]) -> Sentences:
         return [Message("finding_rule_pays_less"), effect, gains if facts.priced else None, floor, facts.how_to_choose]
     too_few = own["share_flagged"].number < better["share_flagged"].number
     how_many = Message("too_few_flagged" if too_few else "too_many_flagged")
-    threshold = facts.two.decision.threshold
+    flags = Message("poor_threshold_effect", share=own["share_flagged"], recall=own["recall"])
+    if facts.top_of_list:
+        return [
+            Message("finding_poor_default", threshold=rule.threshold, how_many=how_many),
+            flags,
+            facts.how_to_choose,
+        ]
     return [
-        Message(
-            "finding_poor_default" if facts.top_of_list else "finding_poor_threshold",
-            threshold=threshold,
-            how_many=how_many,
-        ),
-        Message("poor_threshold_effect", share=own["share_flagged"], recall=own["recall"]),
+        Message("finding_poor_threshold", threshold=rule.threshold, how_many=how_many),
+        flags,
         effect,
         Message("other_rule_assumes", ratio=evidence["miss_cost"]) if evidence.get("miss_cost") else None,
         facts.how_to_choose,

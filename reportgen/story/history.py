@@ -6,10 +6,14 @@ from typing import NamedTuple, get_args
 
 from msgspec.structs import replace
 
+from reportgen.evaluation.record import Evaluation
+from reportgen.evaluation.versions import Change, Flaw, Unusable, Version, data_sets
 from reportgen.settings.options import Settings
 from reportgen.stats.estimate import Estimate
-from reportgen.story.history_versions import Change, Flaw, Unusable, Version, change_between, data_sets
+from reportgen.story.criteria import criterion_form, criterion_title, in_own_terms
+from reportgen.story.facts import Facts
 from reportgen.story.messages import Message, Quantity, Text, keyed
+from reportgen.story.page_one.page import page_one_of
 from reportgen.story.tables import Cell, Column, Row, Table, ranged
 from reportgen.story.targets import target_text
 from reportgen.story.terms import form_of, metric, title
@@ -24,6 +28,14 @@ class Trend(NamedTuple):
     # Oldest first, for `History.names`. The line breaks before each of `breaks`.
     estimates: list[Estimate]
     breaks: list[int]
+
+
+class Latest(NamedTuple):
+    """Of the latest intact version."""
+
+    evaluation: Evaluation
+    # Against the intact one before it. None where there is none, or where they share no measure.
+    change: Change | None
 
 
 class History(NamedTuple):
@@ -41,12 +53,16 @@ class History(NamedTuple):
 
 
 def history_of(
-    model: str, versions: Sequence[Version | Unusable], links: Mapping[str, str], most_rows: int | None = None
+    model: str,
+    versions: Sequence[Version | Unusable],
+    latest: Latest,
+    links: Mapping[str, str],
+    most_rows: int | None = None,
 ) -> History:
     """`versions` are oldest first, and at least one is intact. `links` lead to their reports, by name."""
     intact = [version for version in versions if isinstance(version, Version)]
     sets = data_sets(intact)
-    headline, lead = _opening(versions, intact, sets)
+    headline, lead = _opening(versions, intact, sets, latest)
     trends = list(_trends(versions, intact[-1], sets))
     currencies = {currency for version in intact if (currency := version.digest.settings.currency)}
     rows = []
@@ -80,13 +96,14 @@ def _columns(trends: list[Trend]) -> list[Column]:
 
 
 def _opening(
-    versions: Sequence[Version | Unusable], intact: list[Version], sets: dict[str, int]
+    versions: Sequence[Version | Unusable], intact: list[Version], sets: dict[str, int], found: Latest
 ) -> tuple[list[Text], list[Text]]:
     latest, judged = versions[-1], intact[-1]
-    standing, reasons = _against_previous(intact, sets)
+    standing, reasons = _against_previous(intact, sets, found.change)
     advice = Message("history_advice", version=judged.name, action=keyed("action", judged.digest.verdict.action))
     missed = [target_text(gate) for gate in judged.digest.gates if not gate.met]
-    details = [*reasons, advice, Message("history_missed", targets=missed)] if missed else [*reasons, advice]
+    details = [*reasons, advice, *_cautions(found.evaluation)]
+    details += [Message("history_missed", targets=missed)] if missed else []
     if isinstance(latest, Unusable):
         before = Message("history_last_intact", version=judged.name)
         return [keyed("history_latest", latest.flaw, version=latest.name)], [
@@ -100,7 +117,13 @@ def _opening(
     return [standing, _targets(judged)], details
 
 
-def _against_previous(intact: list[Version], sets: dict[str, int]) -> tuple[Text, list[Text]]:
+def _cautions(evaluation: Evaluation) -> list[Text]:
+    """The titles of those on its page one."""
+    titles = [remark.title for remark in page_one_of(Facts(evaluation)).cautions if remark.tone != "note"]
+    return [Message("history_cautions", number=len(titles)), *titles] if titles else []
+
+
+def _against_previous(intact: list[Version], sets: dict[str, int], change: Change | None) -> tuple[Text, list[Text]]:
     """A sentence that answers, and those that say why."""
     if len(intact) == 1:
         return Message("history_only", version=intact[0].name), []
@@ -111,26 +134,32 @@ def _against_previous(intact: list[Version], sets: dict[str, int]) -> tuple[Text
         if version.digest.verdict.action in ("check", "more-data"):
             verdict = keyed("verdict", version.digest.verdict.code)
             return not_comparable, [Message("history_in_doubt", version=version.name, verdict=verdict)]
-    change = change_between(new, old)
     if change is None:
         return not_comparable, [Message("history_no_measure")]
-    figures = _figures(change, pair)
+    is_priced = metric(new.rule, "gain").value is not None
+    form, negatives = criterion_form(change.judged_on, is_priced), metric(new.rule, "negatives").number
+    now, before = (in_own_terms(change.judged_on, score, negatives) for score in (change.new, change.old))
+    figures = Message(
+        "history_figures",
+        measure=title("auc") if change.judged_on == "auc" else criterion_title(change.judged_on, is_priced),
+        new=Quantity(now, form, (before,)),
+        old=Quantity(before, form, (now,)),
+        **pair,
+    )
     if sets[new.name] != sets[old.name]:
         return not_comparable, [figures, Message("history_other_data")]
     if change.lead.low is None:
         return not_comparable, [figures, Message("history_no_range")]
-    form = form_of(change.measure)
     key = "history_difference_points" if form == "percent" else "history_difference"
-    reasons: list[Text] = [figures, Message(key, lead=change.lead, form=form)]
-    if change.standing == "unclear" and not change.paired:
+    reasons: list[Text] = [figures, Message(key, lead=in_own_terms(change.judged_on, change.lead, 0), form=form)]
+    if change.is_from_report:
+        reasons.append(Message("history_from_report", version=new.name))
+    if change.judged_on == "balanced_accuracy" and new.rule and old.rule:
+        recalls = {"new": new.rule["recall"].value, "old": old.rule["recall"].value}
+        reasons.append(Message("history_recalls", **recalls, **pair))
+    if change.standing == "too-close" and not change.paired:
         reasons.append(Message("history_pair_them", **pair))
-    return keyed("history", change.standing, **pair), reasons
-
-
-def _figures(change: Change, pair: dict[str, str]) -> Message:
-    form = form_of(change.measure)
-    new, old = Quantity(change.new, form, (change.old,)), Quantity(change.old, form, (change.new,))
-    return Message("history_figures", measure=title(change.measure), new=new, old=old, **pair)
+    return keyed("history", "unclear" if change.standing == "too-close" else change.standing, **pair), reasons
 
 
 def _targets(version: Version) -> Message:

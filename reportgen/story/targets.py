@@ -56,7 +56,7 @@ def remark_on_target(gate: Gate, facts: Facts) -> Remark:
 def _on_page_one(gate: Gate, facts: Facts) -> float | None:
     """Page one's own figure for this target, where that is not the one counted in the test data."""
     name = gate.metric.removesuffix("_low").removesuffix("_high")
-    shown, counted = metric(facts.shown, name), metric(facts.test, name)
+    shown, counted = metric(facts.shown, name), metric(facts.evaluation.results.test.metrics, name)
     if shown.value is None or counted.value is None or abs(shown.value - counted.value) < 1e-9:
         return None
     return {name: shown.value, f"{name}_low": shown.low, f"{name}_high": shown.high}[gate.metric]

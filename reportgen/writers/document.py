@@ -38,10 +38,10 @@ class Document:
             "evaluation": self.evaluation,
             "settings": settings,
             "reading": facts.reading,
-            "results": facts.results,
+            "results": self.evaluation.results,
             "verdict": facts.verdict,
-            "decision": facts.decision,
-            "m": facts.test,
+            "decision": self.evaluation.results.rule if facts.two else None,
+            "m": self.evaluation.results.test.metrics,
             "shown": facts.shown,
         }
         return Words(

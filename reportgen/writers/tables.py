@@ -30,7 +30,7 @@ _BREAKDOWNS = ("class/", "segment/", "period/", "model/")
 _FORMS = {
     "share": "percent", "best_recall": "percent", "value_recall_by_value": "percent", "rate": "percent",
     "rate_low": "percent", "rate_high": "percent", "recall_wanted": "percent", "p_value": "decimal",
-    "model_benefit": "decimal", "everyone_benefit": "decimal",
+    "chance": "percent", "model_benefit": "decimal", "everyone_benefit": "decimal",
 }  # fmt: skip
 
 
@@ -164,6 +164,9 @@ def _of_two_classes(results: TwoClasses, evaluation: Evaluation) -> dict[str, Ta
             [{"recall_wanted": each.target, "threshold": each.threshold} | each.values for each in results.cut_offs]
         ),
         **_calibration(results.calibration),
+        "chances": _by_column(
+            {"score": chances.scores, "chance": chances.chances} if (chances := results.chances) else {}
+        ),
         "net_benefit": _by_column(
             {"threshold": benefit.thresholds, "model_benefit": benefit.model, "everyone_benefit": benefit.everyone}
             if benefit

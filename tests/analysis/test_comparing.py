@@ -243,7 +243,8 @@ def test_the_best_of_many_leads_by_no_more_than_everything():
     data = routed(**dict.fromkeys("abc", (10, 10)))
     rivals = {f"model {n}": data | {"predicted": np.roll(data["predicted"], n)} for n in range(6)}
     report = against(routed(a=(10, 1), b=(10, 0), c=(10, 0)), rivals, saved=True)
-    assert report.metrics["accuracy_difference"] == approx(29 / 30) and report.metrics["accuracy_difference_high"] == 1
+    assert report.metrics["accuracy_difference"] == approx(report.metrics["expected/accuracy"] - 1 / 30)
+    assert report.metrics["accuracy_difference_high"] == 1
 
 
 def test_a_saved_baseline_of_fifty_classes_can_lose_in_another_mix():
@@ -305,8 +306,8 @@ def test_the_best_of_many_must_clear_a_higher_bar_against_any_baseline(form):
     winner = model() | {"score": scores[best.models[0].name]}
     alone = reportgen.evaluate(winner, **options).evaluation.comparison.lead
     lead = best.comparison.lead
-    assert lead.value == approx(alone.value)
-    assert 1.15 < (lead.value - lead.low) / (alone.value - alone.low) < 1.4
+    assert alone.value - best.league.flattery <= lead.value <= alone.value
+    assert 1.15 < (alone.value - lead.low) / (alone.value - alone.low) < 1.4
 
 
 def test_the_gain_does_not_decide_where_only_one_model_keeps_to_the_capacity():
@@ -329,11 +330,6 @@ def test_a_saved_evaluation_is_an_unpaired_baseline_with_its_money_restated():
         False,
         "gain",
         "switch",
-    )
-    priced_otherwise = reportgen.evaluate(model(), baseline="old.json", cost_fp=1, cost_fn=50)
-    assert (priced_otherwise.evaluation.comparison.judged_on, priced_otherwise.metrics["baseline/gain"]) == (
-        "auc",
-        None,
     )
     with pytest.raises(InputError, match="stays at the threshold"):
         reportgen.evaluate(model(), baseline="old.json", baseline_threshold=0.123)

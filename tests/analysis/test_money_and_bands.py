@@ -23,15 +23,16 @@ PRICINGS = [
 
 
 @pytest.mark.parametrize(("options", "if_positive", "if_negative"), PRICINGS)
-def test_the_cut_on_expected_value_is_the_best_and_can_be_copied(options, if_positive, if_negative):
-    found = reportgen.evaluate(DATA, **options).metrics
-    payoff, value = np.where(ACTUAL, if_positive, if_negative), SCORE * if_positive + (1 - SCORE) * if_negative
-    assert found["gain"] == approx(payoff[np.argsort(-value)].cumsum().max())
-    assert found["gain"] == approx(payoff[value >= found["threshold"]].sum())
+def test_the_cut_on_expected_value_is_zero_and_can_be_copied(options, if_positive, if_negative):
+    report = reportgen.evaluate(DATA, **options)
+    found, table = report.metrics, report.tables["chances"]
+    chance = np.interp(SCORE, table.score, table.chance)
+    payoff, value = np.where(ACTUAL, if_positive, if_negative), chance * if_positive + (1 - chance) * if_negative
+    assert found["threshold"] == 0 and found["gain"] == approx(payoff[value >= 0].sum())
     assert found["gain_over_everyone"] == approx(found["gain"] - payoff.sum())
     assert found["by_score/gain"] == approx(payoff[np.argsort(-SCORE)].cumsum().max())
     assert found["by_score/gain"] == approx(reportgen.evaluate(DATA, rank_by="score", **options).metrics["gain"])
-    assert found["expected/gain_low"] < found["expected/gain"] < found["gain"]
+    assert found["expected/gain_low"] < found["expected/gain"] <= found["gain"]
     assert found["expected/gain"] - found["expected/gain_over_everyone"] == approx(payoff.sum())
 
 
@@ -174,7 +175,6 @@ def test_many_classes_answer_when_sure():
     [
         (DATA, {"rank_by": "value", "cost_ratio": 2}, "needs an amount"),
         (DATA, {"rank_by": "value", "cost_fp": 1, "cost_fn": "amount", "threshold": 0.5}, "Pass one of them"),
-        (DATA, {"rank_by": "value", "cost_fp": 1, "cost_fn": "amount", "score_kind": "rank"}, "probabilities"),
         (DATA, {"threshold": 0.3, "review_from": 0.6}, "must lie below"),
         (DATA, {"threshold": 0.6, "review_from": 0.3, "direction": "lower"}, "must lie above"),
         (DATA, {"min_confidence": 0.8}, "three or more"),

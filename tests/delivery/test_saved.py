@@ -11,6 +11,7 @@ import pytest
 
 import reportgen
 from reportgen import InputError
+from reportgen.evaluation.record import FORMAT, METHODS
 from reportgen.evaluation.saving import encode, is_saved, read_saved
 from tests.gallery import model
 from tests.support import RELEASED, ROOT, csv_of, page_text, reseal
@@ -27,7 +28,7 @@ def test_format_1_keeps_every_figure_finding_and_verdict(name):
     printed = json.loads(path.with_suffix(".metrics").read_bytes())
     assert {key: report.metrics.get(key, "absent") for key in printed} == printed
     migrated = json.loads(report.content(".json"))
-    assert (migrated["format"], migrated["methods"]) == (2, 1)
+    assert (migrated["format"], migrated["methods"]) == (FORMAT, 1)
     for part in ("created", "versions", "settings", "reading", "findings", "advice", "gates"):
         assert migrated[part] == stored[part]
     assert migrated["verdict"]["code"] == stored["verdict"]["code"]
@@ -109,7 +110,7 @@ def test_a_frame_is_known_again_by_its_figures():
     given |= {"model": "churn", "model_version": "1", "archive": "store"}
     shutil.copytree(RELEASED / "archive", "store")
     reseal("store/churn/1", lambda saved: saved["reading"].update(sources={"predictions": {}}))
-    assert reportgen.evaluate(frame, **given).evaluation.methods == 2
+    assert reportgen.evaluate(frame, **given).evaluation.methods == METHODS
     assert reportgen.load("store/churn/1").evaluation.methods == 1
     with pytest.raises(InputError, match="already holds a different evaluation"):
         reportgen.evaluate(frame.assign(score=frame.old), **given)
@@ -130,7 +131,7 @@ def test_a_saved_evaluation_is_told_from_predictions(write):
 def test_saved_evaluations_are_not_trusted(cli, write):
     saved = json.loads(reportgen.evaluate(model(300)).content(".json"))
     for change, message in [
-        ({"format": 3, "models": "another shape"}, "Upgrade"),
+        ({"format": FORMAT + 1, "models": "another shape"}, "Upgrade"),
         ({"format": 1}, "damaged"),
         ({"logo": "file:///logo.png"}, "damaged"),
         ({"settings": {"templates": "."}}, "damaged"),
@@ -144,7 +145,7 @@ def test_saved_evaluations_are_not_trusted(cli, write):
     assert not Path("r.html").exists()
 
 
-@pytest.mark.parametrize("format", [1, 2])
+@pytest.mark.parametrize("format", [1, FORMAT])
 def test_damage_gives_a_report_or_our_own_error(write, format):
     path, generator, outcomes = RELEASED / "production.json", random.Random(0), set()
     content = path.read_bytes() if format == 1 else encode(read_saved(path))

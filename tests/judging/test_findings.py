@@ -171,7 +171,7 @@ def test_a_capacity_is_poor_only_where_the_better_rule_would_fit():
     ("misplaced", "p_value", "changes", "verdict", "severity"),
     [
         (0.1, 0.029, {}, "rough", "note"),
-        (0.1, 0.029, {"ranked_by": "value"}, "rough", "caution"),
+        (0.1, 0.029, {"ranked_by": "value"}, "rough", "note"),
         (0.25, 0.029, {}, "off", "caution"),
         (0.25, 0.029, {"rule": "capacity"}, "off", "note"),
         (0.1 - STEP, 0.0, {}, "sound", None),

@@ -66,7 +66,7 @@ def test_the_first_action_that_fits_wins():
         ({"promise": {"gain_over_everyone": (0.5,)}}, "use", "usable"),
         ({"promise": {"gain": (0,)}, "rule": "given"}, "do-not-use", "loses-money"),
         ({"promise": {"gain": (1,)}, "rule": "given"}, "use", "usable"),
-        ({"promise": {"gain": (0,), "share_flagged": (0,)}, "rule": "capacity"}, "do-not-use", "flags-nobody"),
+        ({"promise": {"gain": (0,), "share_flagged": (0,)}, "rule": "given"}, "do-not-use", "flags-nobody"),
         ({"promise": {"share_flagged": (1,)}, "rule": "given"}, "do-not-use", "flags-everyone"),
     ],
 )

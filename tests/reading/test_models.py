@@ -185,10 +185,11 @@ def test_a_customer_s_rows_in_another_order_are_paired_only_where_that_changes_n
         read(frame, baseline=shuffled(frame).drop(columns="amount"), cost_fp=1, cost_fn="amount")
 
 
-def test_a_baseline_that_lacks_cases_stands_alone():
-    for options in ({"baseline": FIRST[10:]}, {"baseline_score": "old"}):
-        found = read(FIRST.assign(old=FIRST.score.mask(FIRST.index < 10)), score="score", **options)
-        assert (found.paired, found.baseline.test.size, found.candidates[0].test.size) == (False, 190, 200)
+@pytest.mark.parametrize(("lacking", "paired"), [(10, True), (11, False)])
+def test_a_baseline_is_paired_if_it_lacks_at_most_a_twentieth_of_the_cases(lacking, paired):
+    for options in ({"baseline": FIRST[lacking:]}, {"baseline_score": "old"}):
+        found = read(FIRST.assign(old=FIRST.score.mask(FIRST.index < lacking)), score="score", **options)
+        assert (found.paired, found.baseline.test.size, found.candidates[0].test.size) == (paired, 200 - lacking, 200)
 
 
 def test_neither_a_shop_nor_an_index_pairs_a_baseline():

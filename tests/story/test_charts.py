@@ -76,7 +76,8 @@ def test_the_money_curve_is_for_production_and_the_roc_curve_for_the_test():
 def test_with_amounts_capture_is_in_money_too_and_the_rule_is_on_no_curve_of_the_score():
     evaluation = evaluated(DATA | {"amount": AMOUNT}, cost_fp=30, cost_fn="amount")
     chart = chart_of(evaluation, "capture")
-    for label, order in [("money_by_score", SCORE), ("money_by_value", SCORE * AMOUNT - (1 - SCORE) * 30)]:
+    chance = evaluation.results.chances.at(SCORE)
+    for label, order in [("money_by_score", SCORE), ("money_by_value", chance * AMOUNT - (1 - chance) * 30)]:
         caught = np.append(0, (AMOUNT * ACTUAL)[np.argsort(-order)].cumsum())
         x, y = line(chart, label)
         assert y == pytest.approx(caught[np.rint(x * 2000).astype(int)] / caught[-1], abs=1e-3)

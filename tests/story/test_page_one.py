@@ -111,7 +111,8 @@ def test_a_very_common_event_is_told_from_its_rare_side():
 def test_page_one_has_one_rule_and_its_cut_off_is_for_the_data_team(name):
     page, decision = document_of(name).summary, getattr(report_of(name).evaluation.results, "decision", None)
     assert not re.search(r"\d or (more|less|fewer)\b", page.headline + page.lead)
-    assert len(re.findall(r"or (?:more|less|fewer)\b", page.data_team)) <= (2 if decision and decision.review else 1)
+    more_cuts = [decision.review, decision.capacity and decision.money] if decision else []
+    assert len(re.findall(r"or (?:more|less|fewer)\b", page.data_team)) <= 1 + sum(map(bool, more_cuts))
 
 
 @pytest.mark.parametrize(
@@ -127,7 +128,7 @@ def test_page_one_has_one_rule_and_its_cut_off_is_for_the_data_team(name):
         ("accepted", "A pilot; the full test is in May."),
         ("monthly capacity", "Each month, take the 100 customers"),
         ("drawn from ties", "Draw 300 at random"),
-        ("money per case", "Expected value = score × “amount” − (1 − score) × 5."),
+        ("money per case", "Expected value = chance × “amount” − (1 − chance) × 5."),
         ("few large cases", "$150,000 gained on 6,000 payments (likely $70,000"),
         ("five scores", "Take the top 221 customers, and fill up to 500 at random"),
         ("production", "Take about 5,000 customers"),

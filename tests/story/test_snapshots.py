@@ -7,8 +7,9 @@ import pytest
 
 from reportgen.evaluation.digest import Digest
 from reportgen.evaluation.saving import encode
-from reportgen.story.history import history_of
-from reportgen.story.history_versions import Unusable, Version
+from reportgen.evaluation.versions import Unusable, Version
+from reportgen.judging.versions import change_between
+from reportgen.story.history import Latest, history_of
 from reportgen.writers.document import Document
 from reportgen.writers.words import Words
 from tests.gallery import GALLERY, report_of
@@ -41,6 +42,10 @@ CASES = {
         "the same model", "thin on costs", "ties each month", "too dear for this model", "trained on the same ids",
         "two goals", "two in doubt", "two months, projected", "two repeats", "uncertain at a ratio", "under one row",
         "uneven, weighted", "unused weights", "valued on wrong chances", "worse than everyone",
+        "worse than everyone, priced", "a weak candidate", "behind the commonest", "the current model reversed",
+        "a candidate reversed", "ahead at a floor on precision", "behind at a floor on recall", "ahead on the goal",
+        "candidates at a floor on recall", "the current model under the floor", "the current model lacks rows",
+        "the current model has ties", "shifted under the threshold", "trained with class weights",
     ],
     "findings": [
         "cannot be assured", "coin flip", "died", "floor out of reach", "inverted", "one class", "one row",
@@ -93,7 +98,7 @@ CASES = {
     "calibration": [
         "1 in 10,000", "2 rows", "30 rows", "a target beside the projection", "certain and wrong", "coin flip",
         "crowded", "folds on their own scales", "made for production", "nearly the real rate", "one class", "one day",
-        "small months", "target in test only", "targets within a hair",
+        "small months", "target in test only", "targets within a hair", "trained with class weights",
     ],
     "periods": [
         "priced months, projected",
@@ -105,7 +110,8 @@ CASES = {
         "against a saved report, under a capacity", "behind at a cost ratio", "billions", "churn against the old model",
         "classes in another mix", "classes, overfit", "crowded", "five shops", "folds on their own scales",
         "many shops", "production", "scores too high in two shops", "segments", "shops too small",
-        "targets of every kind", "tiny shops", "two repeats", "unpaired, by hits",
+        "targets of every kind", "tiny shops", "two repeats", "unpaired, by hits", "behind at a floor on recall",
+        "the current model has ties", "the current model lacks rows",
     ],
     "method": [
         "churn against the old model", "cross-validated", "crowded", "lower is riskier", "never right enough",
@@ -153,8 +159,12 @@ def versions_of(name):
     return [version(number, each) for number, each in enumerate(HISTORIES[name], 1)]
 
 
-def told_of(versions):
-    history = history_of("churn", versions, {}, most_rows=4)
+def told_of(name):
+    versions = versions_of(name)
+    intact = [each for each in versions if isinstance(each, Version)]
+    change = change_between(intact[-1], intact[-2]) if intact[1:] else None
+    latest = Latest(case(HISTORIES[name][int(intact[-1].name) - 1]), change)
+    history = history_of("churn", versions, latest, {}, most_rows=4)
     lines = Transcript(Words(currency=history.settings.currency)).lines(history)
     return "\n".join(filter(None, lines))
 
@@ -166,4 +176,4 @@ def test_a_report(part, name, snapshot):
 
 @pytest.mark.parametrize("name", HISTORIES)
 def test_a_history(name, snapshot):
-    assert told_of(versions_of(name)) == snapshot
+    assert told_of(name) == snapshot

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from reportgen.reading.predictions import Labels, Rows
-from reportgen.stats.arrays import Floats, Integers, Result, in_parallel, looked_up, tally_of
+from reportgen.stats.arrays import Floats, Integers, Result, in_parallel, looked_up, runs_of_at_least, tally_of
 from reportgen.stats.thresholds import shortest_between
 
 FEWEST_ROWS = 10
@@ -73,17 +73,6 @@ def periods_of(rows: Rows) -> list[Part]:
         position[present[start:end]] = index
         titles.append("..".join(dict.fromkeys([names[present[start]], names[present[end - 1]]])))
     return list(zip(titles, members_of(looked_up(position, codes)), strict=False))
-
-
-def runs_of_at_least(sizes: Floats, least: float) -> list[int]:
-    """The edges of runs of neighbours that each add up to this much. A short last run joins the one before it."""
-    edges, total = [0], 0.0
-    for index, size in enumerate(sizes.tolist(), 1):
-        total += size
-        if total >= least - 1e-9:
-            edges.append(index)
-            total = 0.0
-    return [*edges[:-1], len(sizes)] if len(edges) > 1 else edges
 
 
 def _ranges(values: Floats, counts: Floats | None) -> Labels:

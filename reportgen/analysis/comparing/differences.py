@@ -1,7 +1,7 @@
 """The difference between two models' figures, from how much each row moves each figure."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,9 +12,10 @@ from reportgen.analysis.ranking import sampling_of
 from reportgen.evaluation.results import Comparison
 from reportgen.reading.predictions import Rows
 from reportgen.stats.arrays import Floats, Integers, looked_up, tally_of
+from reportgen.stats.catalogue import COMPARED
 from reportgen.stats.crossfit import VARIANCE_ALLOWANCE
 from reportgen.stats.distributions import critical_value, two_sided_p
-from reportgen.stats.estimate import Estimate
+from reportgen.stats.estimate import Estimate, Metrics
 from reportgen.stats.intervals import difference, normal
 from reportgen.stats.sampling import IndependentRows, Sampling
 from reportgen.stats.selection import fold_covariance, pair_variances
@@ -120,10 +121,17 @@ def tested(first: Estimate, second: Estimate, variance: float, degrees: float, w
     return Difference(difference(first, second), Estimate(reason="too-few"))
 
 
+def flat(differences: Mapping[str, Difference]) -> Metrics:
+    """Under the names that users know."""
+    metrics = {f"{name}_difference": differences[name].estimate for name in COMPARED if name in differences}
+    return metrics | ({"auc_difference_p": differences["auc"].p_value} if "auc" in differences else {})
+
+
 def with_lead(comparison: Comparison, lead: Estimate) -> Comparison:
-    """The lead is also one of the differences. A range that was widened stays within what two shares can differ by."""
-    criterion = comparison.judged_on
-    if lead.low is not None and criterion not in ("gain", "tp"):
+    """The lead may be one of the differences too. A widened range stays within what two shares can differ by."""
+    name = f"{comparison.judged_on}_difference"
+    if lead.low is not None and comparison.judged_on not in ("gain", "tp", "tn", "optimized"):
         low, high = lead.bounds
         lead = Estimate(lead.value, max(low, -1.0), min(high, 1.0))
-    return replace(comparison, lead=lead, differences=comparison.differences | {f"{criterion}_difference": lead})
+    is_listed = comparison.differences.get(name) == comparison.lead or comparison.judged_on == "accuracy"
+    return replace(comparison, lead=lead, differences=comparison.differences | ({name: lead} if is_listed else {}))

@@ -8,40 +8,35 @@ import numpy as np
 from reportgen.analysis.breakdowns.parts import ClassMatrix
 from reportgen.analysis.comparing.differences import ByKind, Figure
 from reportgen.analysis.deciding.decision import Choice
+from reportgen.analysis.deciding.limits import by_cell, slope, through_the_floor
 from reportgen.analysis.deciding.tuning import Tuning
 from reportgen.analysis.figures import money_influence
 from reportgen.analysis.ranking import Ranking
+from reportgen.evaluation.goal import OUT_OF_REACH, SKILLS, Goal
 from reportgen.stats import formulas
-from reportgen.stats.arrays import Booleans, Floats, looked_up, ratio
-from reportgen.stats.capture import DECILES, Factors, cuts_within, filled_to, workload
+from reportgen.stats.arrays import Booleans, Floats, looked_up
+from reportgen.stats.capture import DECILES, cuts_within
 from reportgen.stats.catalogue import COMPARED, METRICS
 from reportgen.stats.cells import AS_COUNTED, Cells, Projection
 from reportgen.stats.class_measuring import class_gradient
 from reportgen.stats.estimate import Estimate, Metrics
 from reportgen.stats.formulas import Formula
 from reportgen.stats.ranking import auc_influence_by_row
-from reportgen.stats.sweep import Sweep, distinct
+from reportgen.stats.sweep import distinct
 
-# The slope of a curve at a cut is read over this share of the flagged cases on each side, and at least this many rows.
-WINDOW_SHARE, WINDOW_ROWS = 0.15, 15
+# Among a model's figures, its score on the decision's goal, unless that is a skill, which goes by its own name.
+GOAL = "goal"
 
 
 def _no_influence() -> Floats:
     raise AssertionError("An undefined figure is not compared.")
 
 
-def _slope(sweep: Sweep, formula: Formula, flagged: float, projection: Projection, factors: Factors) -> float:
-    """What one more flagged case adds. Under a fixed workload, each flag also displaces that much."""
-    total = float(workload(sweep, sweep.last, factors))
-    reach = max(WINDOW_SHARE * flagged, WINDOW_ROWS * total / sum(sweep.effective_sizes))
-    ends = np.clip([flagged - reach, flagged + reach], flagged / 2, total)
-    before, after = formula(projection.apply(sweep.cells_of(filled_to(sweep, ends, factors))))
-    return float(np.nan_to_num(ratio(after - before, ends[1] - ends[0])))
-
-
 def ranking_figures(ranking: Ranking, metrics: Metrics, wanted: Collection[str]) -> dict[str, Figure]:
     """The AUC, and capture by tenth."""
-    figures = {name: Figure(metrics["auc"], _no_influence) for name in wanted if METRICS[name].of_ranking}
+    figures = {
+        name: Figure(metrics["auc"], _no_influence) for name in wanted if name != GOAL and METRICS[name].of_ranking
+    }
     if metrics["auc"].value is None:
         return figures
     if "auc" in figures:
@@ -63,7 +58,7 @@ def _capture_influences(ranking: Ranking) -> dict[str, Callable[[], Floats]]:
     influences: dict[str, Callable[[], Floats]] = {}
     for percent, depth in zip(DECILES, depths.tolist(), strict=True):
         flagged = np.clip(1 - (runs.tp + runs.fp - depth) / (runs.pos + runs.neg), 0, 1)
-        displaced = flagged * _slope(sweep, formulas.recall, depth, AS_COUNTED, (1.0, 1.0))
+        displaced = flagged * slope(sweep, formulas.recall, depth, AS_COUNTED, (1.0, 1.0))
         captured = flagged @ runs.pos / sweep.positives
         table = np.column_stack([(flagged - captured) / sweep.positives - displaced, -displaced]).ravel()
         table -= np.average(table, weights=np.column_stack([runs.pos, runs.neg]).ravel())
@@ -71,57 +66,64 @@ def _capture_influences(ranking: Ranking) -> dict[str, Callable[[], Floats]]:
     return influences
 
 
-def decision_figures(tuning: Tuning, choice: Choice, metrics: Metrics, wanted: Collection[str]) -> dict[str, Figure]:
+def decision_figures(
+    tuning: Tuning, choice: Choice, metrics: Metrics, wanted: Collection[str], goal: Goal
+) -> dict[str, Figure]:
     """Those of the matrix, as expected on new cases. `metrics` gives the net benefit, which is as counted."""
-    test, selection, promise = tuning.test, choice.selection, choice.decision.expected
+    test, selection, decision = tuning.test, choice.selection, choice.decision
     cells, flags, payoff = test.sweep.cells_of(selection.sums), selection.flags(), test.payoff
     outcome = test.rows.outcome
     # Rows that are drawn from a tie are flagged by chance, and so are in no one cell.
     row_cells = ~flags * np.int8(2) + ~outcome if flags.dtype == bool else None
-    is_fixed_workload = choice.decision.capacity is not None and choice.decision.capacity.filled is None
+
+    def through_the_limit(name: str, formula: Formula, projection: Projection) -> Floats:
+        if decision.floor_met and name == goal.criterion:
+            return through_the_floor(tuning, selection, formula, *decision.goal)
+        if decision.capacity is None or decision.capacity.filled:
+            return np.zeros(4)
+        per_positive, per_negative = map(float, projection.factors(cells))
+        flagged = float(projection.apply(cells).flagged)
+        displaced = slope(test.sweep, formula, flagged, projection, (per_positive, per_negative))
+        return np.array([-displaced * per_positive, -displaced * per_negative, 0, 0])
 
     def figure(name: str, formula: Formula, estimate: Estimate, projection: Projection) -> Figure:
         if estimate.value is None:
             return Figure(estimate, _no_influence)
-        per_positive, per_negative = map(float, projection.factors(cells))
-        counted = projection.apply(cells)
-        slope = (
-            _slope(test.sweep, formula, float(counted.flagged), projection, (per_positive, per_negative))
-            if is_fixed_workload
-            else 0.0
-        )
-        by_cell = -slope * np.array([per_positive, per_negative, 0, 0])
-        amounts = None
+        if estimate is OUT_OF_REACH:
+            return Figure(estimate, ByKind(np.zeros(2), outcome.view(np.int8)))
+        moves, amounts = through_the_limit(name, formula, projection), None
         if name == "gain" and payoff and payoff.per_case:
             amounts = partial(money_influence, name, test.rows, payoff, flags, cells, projection)
         else:
-            by_cell += formulas.gradient(lambda each: formula(projection.sized(cells.total).apply(each)), cells)
-        optimism = None if selection.optimism is None else float(formula(counted)) - estimate.value
-        table = _centred(by_cell, cells, projection)
+            moves += by_cell(formula, cells, projection)
+        optimism = None if selection.optimism is None else float(formula(projection.apply(cells))) - estimate.value
+        table = _centred(moves, cells, projection)
         influence = partial(_by_chance, table, outcome, flags) if row_cells is None else ByKind(table, row_cells)
         return Figure(estimate, (lambda: influence() + amounts()) if amounts else influence, optimism)
 
     figures = {
-        name: figure(name, METRICS[name].formula, promise[name], tuning.projection)
+        name: figure(name, METRICS[name].formula, decision.expected[name], tuning.projection)
         for name in wanted
-        if name in promise
+        if name in decision.expected
     }
     if "net_benefit" in wanted:
         at_threshold = partial(formulas.net_benefit, threshold=metrics["threshold"].number)
         figures["net_benefit"] = figure("net_benefit", at_threshold, metrics["net_benefit"], AS_COUNTED)
+    if GOAL in wanted and goal.criterion not in SKILLS:
+        figures[GOAL] = figure(goal.criterion, goal.formula, goal.score_of_rule(decision), tuning.projection)
     return figures
 
 
-def _centred(by_cell: Floats, cells: Cells, projection: Projection) -> Floats:
+def _centred(moves: Floats, cells: Cells, projection: Projection) -> Floats:
     """Less the mean; with a given prevalence, less each class's mean."""
-    sums = np.nan_to_num(by_cell) * cells.counts
+    sums = np.nan_to_num(moves) * cells.counts
     if projection.prevalence is None:
-        return np.asarray(np.nan_to_num(by_cell) - sums.sum() / cells.total)
-    return np.asarray(np.nan_to_num(by_cell) - np.tile((sums[:2] + sums[2:]) / [cells.positives, cells.negatives], 2))
+        return np.asarray(np.nan_to_num(moves) - sums.sum() / cells.total)
+    return np.asarray(np.nan_to_num(moves) - np.tile((sums[:2] + sums[2:]) / [cells.positives, cells.negatives], 2))
 
 
-def _by_chance(by_cell: Floats, outcome: Booleans, flags: Floats) -> Floats:
-    tp, fp, fn, tn = by_cell
+def _by_chance(moves: Floats, outcome: Booleans, flags: Floats) -> Floats:
+    tp, fp, fn, tn = moves
     return np.asarray(flags * np.where(outcome, tp, fp) + (1 - flags) * np.where(outcome, fn, tn))
 
 

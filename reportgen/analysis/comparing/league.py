@@ -4,9 +4,10 @@ import math
 from collections.abc import Mapping
 
 import numpy as np
+from msgspec.structs import replace
 
 from reportgen.analysis.comparing.differences import Figure, SharedRows, tested, undefined, with_lead
-from reportgen.evaluation.results import Comparison, Criterion, League, Standing
+from reportgen.evaluation.results import Comparison, Criterion, League, Placing
 from reportgen.stats.arrays import Floats
 from reportgen.stats.estimate import Estimate
 from reportgen.stats.selection import errors_of, flattery, pair_variances, widening_against
@@ -16,7 +17,7 @@ def league_of(rows: SharedRows, figures: Mapping[str, Figure], judged_on: Criter
     """Hsu's comparisons with the best: a model stays in the set unless another beats it, allowing for their number."""
     if any(figure.estimate.value is None for figure in figures.values()):
         unranked = [
-            Standing(name, each.estimate, undefined(each.estimate, each.estimate).estimate, True)
+            Placing(name, each.estimate, undefined(each.estimate, each.estimate).estimate, True)
             for name, each in figures.items()
         ]
         return League(judged_on, unranked, None)
@@ -29,7 +30,7 @@ def league_of(rows: SharedRows, figures: Mapping[str, Figure], judged_on: Criter
     for index, (name, estimate) in enumerate(zip(names, estimates, strict=True)):
         widening = 1.0 if errors is None else widening_against(index, errors, pair_variances(covariance))
         behind = tested(estimates[0], estimate, float(variances[0, index]), rows.sampling.degrees, widening).estimate
-        standings.append(Standing(name, estimate, behind, not behind.bounds[0] > 0))
+        standings.append(Placing(name, estimate, behind, not behind.bounds[0] > 0))
     values = np.array([estimate.number for estimate in estimates])
     return League(judged_on, standings, None if errors is None else flattery(values, errors))
 
@@ -54,3 +55,18 @@ def allowing_for_the_choice(comparison: Comparison, widening: float) -> Comparis
         return comparison
     low, high = (lead.number + (end - lead.number) * widening for end in lead.bounds)
     return with_lead(comparison, Estimate(lead.value, low, high))
+
+
+def without_flattery(comparison: Comparison, flattery: Mapping[str, float]) -> Comparison:
+    """The differences of what is expected, by metric or criterion. The ranges have allowed for the choice already."""
+
+    def lowered(estimate: Estimate, name: str) -> Estimate:
+        if estimate.value is None or not flattery.get(name):
+            return estimate
+        value = estimate.value - flattery[name]
+        return Estimate(value, None if estimate.low is None else min(estimate.low, value), estimate.high)
+
+    differences = {
+        name: lowered(each, name.removesuffix("_difference")) for name, each in comparison.differences.items()
+    }
+    return replace(comparison, lead=lowered(comparison.lead, comparison.judged_on), differences=differences)

@@ -4,7 +4,7 @@ import numpy as np
 
 from reportgen.analysis.deciding.decision import degeneracy
 from reportgen.analysis.deciding.tuning import Tuning
-from reportgen.analysis.ranking import Ranking
+from reportgen.analysis.ranking import Ranking, Selection
 from reportgen.evaluation.decisions import CutOff, OperatingPoint, Optimum
 from reportgen.stats import formulas
 from reportgen.stats.capture import cuts_within
@@ -23,16 +23,21 @@ TOP_OF_LIST_RECALL = 0.5
 
 
 def optima_of(tuning: Tuning) -> list[Optimum]:
-    def optimum(goal: str, formula: Formula, cost_ratio: float | None = None) -> Optimum:
-        threshold = tuning.threshold(tuning.best_cut(formula))
-        cells = tuning.cells(tuning.test.from_threshold(threshold))
-        return Optimum(goal, tuning.test.outward(threshold), values(cells), degeneracy(cells), cost_ratio)
+    def optimum(goal: str, selection: Selection, cost_ratio: float | None = None) -> Optimum:
+        assert selection.threshold is not None
+        cells = tuning.cells(selection)
+        return Optimum(goal, tuning.test.outward(selection.threshold), values(cells), degeneracy(cells), cost_ratio)
 
     def at_ratio(cost_ratio: float) -> Optimum:
-        return optimum(f"ratio_{cost_ratio:g}", lambda cells: cells.tp - cost_ratio * cells.fp, cost_ratio)
+        selection = _best(tuning, lambda cells: cells.tp - cost_ratio * cells.fp)
+        return optimum(f"ratio_{cost_ratio:g}", selection, cost_ratio)
 
-    for_costs = [optimum("costs", formulas.gain)] if tuning.test.payoff else map(at_ratio, EXAMPLE_COST_RATIOS)
-    return [*(optimum(name, metric.merit) for name, metric in MEASURES.items()), *for_costs]
+    for_costs = [optimum("costs", tuning.most_gain)] if tuning.test.payoff else map(at_ratio, EXAMPLE_COST_RATIOS)
+    return [*(optimum(name, _best(tuning, metric.merit)) for name, metric in MEASURES.items()), *for_costs]
+
+
+def _best(tuning: Tuning, formula: Formula) -> Selection:
+    return tuning.test.from_threshold(tuning.threshold(tuning.best_cut(formula)))
 
 
 def cut_offs_of(ranking: Ranking) -> list[CutOff]:
@@ -45,12 +50,14 @@ def cut_offs_of(ranking: Ranking) -> list[CutOff]:
 
 
 def most_informed(tuning: Tuning) -> OperatingPoint:
-    return tuning.point(tuning.test.from_threshold(tuning.threshold(tuning.best_cut(formulas.informedness))))
+    return tuning.point(_best(tuning, formulas.informedness))
 
 
-def top_of_list(tuning: Tuning) -> OperatingPoint | None:
-    """The shortest round share of the list that holds half the positives."""
+def top_of_list(tuning: Tuning) -> Selection:
+    """The shortest round share of the list that holds half the positives; failing that, the most informed cut."""
     sweep = tuning.test.sweep
     cuts = cuts_within(sweep, ROUND_SHARES * tuning.cases, tuning.factors)
     enough = cuts[sweep.cells(cuts).tp >= TOP_OF_LIST_RECALL * sweep.positives]
-    return tuning.point(tuning.test.from_threshold(threshold_at(sweep, int(enough[0])))) if len(enough) else None
+    if not len(enough):
+        return _best(tuning, formulas.informedness)
+    return tuning.test.from_threshold(threshold_at(sweep, int(enough[0])))

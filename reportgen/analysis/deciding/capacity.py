@@ -14,6 +14,7 @@ from reportgen.evaluation.decisions import Capacity
 from reportgen.settings.capacity import Limit
 from reportgen.stats.arrays import Floats, Integers, effective_size
 from reportgen.stats.capture import Factors, cuts_within, filled_to, workload
+from reportgen.stats.formulas import gain
 from reportgen.stats.sweep import Sums, Sweep
 from reportgen.stats.thresholds import threshold_at
 
@@ -91,18 +92,31 @@ class Batches:
         """What is left unused for the sake of ties."""
         allowed = self.allowed(limit)
         selections = self.selections(allowed)
-        spare_hits, drawn_from, tied = 0.0, 0.0, False
+        spare_hits, spare_gain, drawn_from, tied = 0.0, 0.0, 0.0, False
         for (_, ranking), cases, selection in zip(self.each, allowed, selections, strict=True):
             sweep = ranking.sweep
-            spare_hits += float(filled_to(sweep, [cases], self.factors)["tp"][0] - selection.sums["tp"])
+            filled = {name: sums[0] for name, sums in filled_to(sweep, [cases], self.factors).items()}
+            spare_hits += float(filled["tp"] - selection.sums["tp"])
+            if ranking.payoff:
+                spare_gain += self._gain(sweep, filled) - self._gain(sweep, selection.sums)
             cut = int(cuts_within(sweep, [cases], self.factors)[0])
             tied = tied or _is_tie(sweep, cut)
             if cut == 0 and _is_tie(sweep, 0):
                 drawn_from += float(workload(sweep, 1, self.factors))
         spare = max(sum(allowed) - sum(self.workloads(selections)), 0.0)
         return Capacity(
-            sum(allowed), spare, max(spare_hits, 0) * self.factors[0], tied, drawn_from or None, per=limit.per
+            allowed=sum(allowed),
+            spare=spare,
+            spare_hits=max(spare_hits, 0) * self.factors[0],
+            tied=tied,
+            spare_gain=spare_gain if self.ranking.payoff else None,
+            drawn_from=drawn_from or None,
+            per=limit.per,
         )
+
+    def _gain(self, sweep: Sweep, sums: Sums) -> float:
+        cells = sweep.cells_of(sums)
+        return float(gain(cells._replace(tp=cells.tp * self.factors[0], fp=cells.fp * self.factors[1])))
 
 
 def _drawn(ranking: Ranking, share: float) -> Selection:

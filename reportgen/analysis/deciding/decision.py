@@ -1,30 +1,32 @@
 """Chooses the rule that the report uses, and says what can be expected of it."""
 
-import math
 from dataclasses import replace as changed
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from reportgen.analysis.deciding.capacity import Batches
-from reportgen.analysis.deciding.floors import USUAL_ASSURANCE, floor_goal
-from reportgen.analysis.deciding.goals import MOST_GAIN, MOST_INFORMED, Goal, goal_of
-from reportgen.analysis.deciding.tuning import Tuning
+from reportgen.analysis.deciding.floors import USUAL_ASSURANCE, floor_objective
+from reportgen.analysis.deciding.limits import at_the_floor, left_free
+from reportgen.analysis.deciding.objectives import MOST_GAIN, MOST_INFORMED, Objective, objective_of
+from reportgen.analysis.deciding.tuning import Tuning, ValueTuning
 from reportgen.analysis.figures import expected
 from reportgen.analysis.ranking import CLASS_THRESHOLD, Selection
 from reportgen.errors import InputError
-from reportgen.evaluation.decisions import Decision, Degenerate, Extrapolation, Rule
+from reportgen.evaluation.decisions import Capacity, Decision, Degenerate, Extrapolation, Rule
+from reportgen.evaluation.goal import LEFT_FREE
 from reportgen.settings.capacity import limit_of
 from reportgen.settings.options import Settings
 from reportgen.stats import formulas
 from reportgen.stats.arrays import effective_size
 from reportgen.stats.cells import Cells
+from reportgen.stats.formulas import Formula
 from reportgen.stats.thresholds import cuts_as_good_as
 
 DEFAULT_THRESHOLD = 0.5
 # Within this much of the best value, a threshold is nearly as good.
 METRIC_TOLERANCE = 0.01
-# So is one that gives up this share of the gain, or of the model's lead over acting on nobody or on everyone.
+# So is one that gives up this share of the model's lead over acting on nobody or on everyone.
 MONEY_TOLERANCE = 0.05
 # An optimum that finds less than this share of one class has won by all but ignoring it.
 DEGENERATE_BELOW = 0.1
@@ -49,17 +51,17 @@ def decide(tuning: Tuning, settings: Settings, *, probabilities: bool) -> Choice
         return fixed(tuning, "given", test.from_threshold(test.sign * settings.threshold))
     if settings.capacity is not None:
         return _within_capacity(tuning, settings.capacity)
-    goal = goal_of(settings) or (MOST_GAIN if test.payoff else None)
-    if goal is None and probabilities:
+    objective = objective_of(settings) or (MOST_GAIN if test.payoff else None)
+    if objective is None and probabilities:
         return fixed(tuning, "default", test.from_threshold(DEFAULT_THRESHOLD))
     if not tuning.source.sweep.has_both_classes:
         rows = "validation" if tuning.is_validated else "evaluated"
         raise InputError(
             f"The {rows} rows hold one class only, so no threshold can be chosen on them. Pass --threshold."
         )
-    if goal and goal.rule in ("min_recall", "min_precision"):
-        return keeping_floor(tuning, goal, settings.assurance)
-    return _best_for(tuning, goal or MOST_INFORMED)
+    if objective and objective.rule in ("min_recall", "min_precision"):
+        return keeping_floor(tuning, objective, settings.assurance, LEFT_FREE[objective.rule])
+    return _best_for(tuning, objective or MOST_INFORMED)
 
 
 def fixed(tuning: Tuning, rule: Rule, selection: Selection) -> Choice:
@@ -69,30 +71,39 @@ def fixed(tuning: Tuning, rule: Rule, selection: Selection) -> Choice:
     )
 
 
-def _tuned(tuning: Tuning, goal: Goal, selection: Selection) -> Decision:
-    decision = fixed(tuning, goal.rule, selection).decision
-    return replace(decision, tuned_on="validation" if tuning.is_validated else "test", goal=goal.weights)
+def _tuned(tuning: Tuning, objective: Objective, selection: Selection) -> Decision:
+    decision = fixed(tuning, objective.rule, selection).decision
+    return replace(decision, tuned_on=tuning.chosen_on, goal=objective.weights)
 
 
-def keeping_floor(tuning: Tuning, goal: Goal, assurance: float | None) -> Choice:
-    kept, cut, met = floor_goal(tuning, goal, assurance)
+def keeping_floor(tuning: Tuning, objective: Objective, assurance: float | None, free: str) -> Choice:
+    """`free` names the figure that the floor leaves free."""
+    kept, cut, met = floor_objective(tuning, objective, assurance)
     selection, assured = tuning.tuned(kept, cut), None
     if met and assurance is None:
-        surer, surer_cut, can_assure = floor_goal(tuning, goal, USUAL_ASSURANCE)
+        surer, surer_cut, can_assure = floor_objective(tuning, objective, USUAL_ASSURANCE)
         assured = tuning.point(tuning.tuned(surer, surer_cut)) if can_assure else None
-    return Choice(replace(_tuned(tuning, goal, selection), floor_met=met, assured=assured), selection)
+    decision, (floor_on,) = _tuned(tuning, objective, selection), objective.weights
+    value = decision.expected[free].value
+    ranged = left_free(tuning, selection, free, value, floor_on) if met and value is not None else None
+    return Choice(replace(decision, floor_met=met, assured=assured, left_free=ranged), selection)
 
 
-def _best_for(tuning: Tuning, goal: Goal) -> Choice:
-    sweep, merit, cut = tuning.source.sweep, tuning.projected(goal.formula), tuning.best_cut(goal.formula)
-    selection, tolerance = tuning.most_gain if goal is MOST_GAIN else tuning.tuned(goal, cut), METRIC_TOLERANCE
-    if goal is MOST_GAIN:
+def _best_for(tuning: Tuning, objective: Objective) -> Choice:
+    sweep, merit = tuning.source.sweep, tuning.projected(objective.formula)
+    if objective is MOST_GAIN:
+        selection = tuning.most_gain
+        assert selection.threshold is not None
+        cut = sweep.cut_at(selection.threshold)
         best, nobody, everyone = merit(sweep.cells([cut, 0, sweep.last]))
-        tolerance = MONEY_TOLERANCE * float(best - max(nobody, everyone))
+        tolerance = MONEY_TOLERANCE * max(float(best - max(nobody, everyone)), 0)
+    else:
+        cut = tuning.best_cut(objective.formula)
+        selection, tolerance = tuning.tuned(objective, cut), METRIC_TOLERANCE
     fewest, most = cuts_as_good_as(sweep, merit, cut, tolerance)
     low, high = sorted(tuning.test.outward(tuning.threshold(end)) for end in (fewest, most))
     decision = replace(
-        _tuned(tuning, goal, selection),
+        _tuned(tuning, objective, selection),
         nearly_as_good=(low, high) if most > fewest else None,
         tolerance=tolerance,
         degenerate=degeneracy(sweep.cells(cut)),
@@ -101,25 +112,37 @@ def _best_for(tuning: Tuning, goal: Goal) -> Choice:
 
 
 def _within_capacity(tuning: Tuning, text: str) -> Choice:
+    """With costs, the list also ends where it stops paying, however many places are left."""
     limit = limit_of(text)
     batches = Batches(tuning.test, tuning.factors, limit.per is not None)
     allowed, capacity = batches.allowed(limit), batches.described(limit)
     in_batches = batches.selections(allowed)
-    full = batches.joined(in_batches)
-    choice = fixed(tuning, "capacity", full)
+    full = tuning.allowing_for_the_ranking(batches.joined(in_batches))
     if tuning.test.payoff and tuning.source.sweep.has_both_classes:
         paying = tuning.most_gain
-        shorter = batches.selections(allowed, -math.inf if paying.threshold is None else paying.threshold)
+        assert paying.threshold is not None
+        capacity = replace(capacity, stops_at=tuning.outward(paying))
+        shorter = batches.selections(allowed, paying.threshold)
         if sum(batches.workloads(shorter)) < sum(batches.workloads(in_batches)):
-            stopped = fixed(tuning, "capacity", changed(batches.joined(shorter), optimism=paying.optimism))
-            gain = stopped.decision.expected["gain"].number
-            if gain > 0 and float(formulas.gain(tuning.cells(full))) < (1 - MONEY_TOLERANCE) * gain:
-                capacity = replace(capacity, filled=tuning.point(full, ("gain",)), spare=0, spare_hits=0, tied=False)
-                choice = Choice(
-                    _tuned(tuning, MOST_GAIN._replace(rule="capacity"), stopped.selection), stopped.selection
-                )
-                in_batches = shorter
-    return Choice(replace(choice.decision, capacity=capacity), choice.selection, batches, tuple(in_batches))
+            stopped = changed(batches.joined(shorter), optimism=paying.optimism)
+            filled = tuning.point(full, ("gain",))
+            capacity = Capacity(capacity.allowed, 0, 0, False, stops_at=capacity.stops_at, filled=filled, per=limit.per)
+            decision = _tuned(tuning, MOST_GAIN._replace(rule="capacity"), stopped)
+            return Choice(replace(decision, capacity=capacity), stopped, batches, tuple(shorter))
+    decision = fixed(tuning, "capacity", full).decision
+    tuned_on = tuning.chosen_on if isinstance(tuning, ValueTuning) else None
+    return Choice(replace(decision, capacity=capacity, tuned_on=tuned_on), full, batches, tuple(in_batches))
+
+
+def as_best_of_several(tuning: Tuning, choice: Choice, formula: Formula, flattery: float) -> Choice:
+    """The same rule, with this much less expected of the figure that made its model the winner."""
+    if choice.decision.floor_met:
+        formula = at_the_floor(tuning, choice.selection, formula, *choice.decision.goal)
+    selection = tuning.deflated(choice.selection, formula, flattery)
+    promise = expected(tuning.test, selection, tuning.projection)
+    return choice._replace(
+        decision=replace(choice.decision, expected=promise, is_best_of_several=True), selection=selection
+    )
 
 
 def degeneracy(cells: Cells) -> Degenerate | None:

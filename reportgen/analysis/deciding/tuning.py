@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
-from reportgen.analysis.deciding.goals import MOST_GAIN, Goal
+from reportgen.analysis.chances import Calibrated
+from reportgen.analysis.deciding.objectives import MOST_GAIN, Objective
 from reportgen.analysis.figures import expected, measured
 from reportgen.analysis.ranking import Ranking, Selection
 from reportgen.evaluation.decisions import OperatingPoint
+from reportgen.stats import formulas
 from reportgen.stats.capture import Factors
 from reportgen.stats.cells import Cells, Projection
-from reportgen.stats.crossfit import MOST_CUTS, cross_fitted, optimism
+from reportgen.stats.crossfit import MOST_CUTS, cross_fitted, optimism, without_hits
 from reportgen.stats.formulas import Formula
 from reportgen.stats.sweep import distinct
 from reportgen.stats.thresholds import best_cut, threshold_at
@@ -28,6 +31,10 @@ class Tuning:
     @property
     def is_validated(self) -> bool:
         return self.source is not self.test
+
+    @property
+    def chosen_on(self) -> Literal["test", "validation"]:
+        return "validation" if self.is_validated else "test"
 
     @cached_property
     def factors(self) -> Factors:
@@ -58,21 +65,32 @@ class Tuning:
             return min(threshold_at(sweep, sweep.last) for sweep in sweeps)
         return threshold_at(self.source.sweep, cut)
 
-    def tuned(self, goal: Goal, cut: int) -> Selection:
-        """The goal's best cut on the test rows, with the optimism of having chosen it there."""
+    def tuned(self, objective: Objective, cut: int) -> Selection:
+        """The objective's best cut on the test rows, with the optimism of having chosen it there."""
         selection, sweep = self.test.from_threshold(self.threshold(cut)), self.test.sweep
         if self.is_validated or cut in (0, sweep.last):
             return selection
         cuts = distinct(np.append(sweep.spread_cuts(MOST_CUTS), cut))
         coarse = sweep.merged(cuts)
         deals = self.test.sampling.deals(coarse, lambda: self.test.kinds(cuts), self.test.terms())
-        sums = cross_fitted(coarse, deals, self.projected(goal.formula), int(cuts.searchsorted(cut)))
-        fair = float(goal.flattered(self.project(sweep.cells_of(sums))))
-        return replace(selection, optimism=optimism(sweep, selection.sums, self.projection, goal.flattered, fair))
+        sums = cross_fitted(coarse, deals, self.projected(objective.formula), int(cuts.searchsorted(cut)))
+        fair = float(objective.flattered(self.project(sweep.cells_of(sums))))
+        return replace(selection, optimism=optimism(sweep, selection.sums, self.projection, objective.flattered, fair))
 
     @cached_property
     def most_gain(self) -> Selection:
         return self.tuned(MOST_GAIN, self.best_cut(MOST_GAIN.formula))
+
+    def allowing_for_the_ranking(self, selection: Selection) -> Selection:
+        """An order by score owes nothing to the outcomes."""
+        return selection
+
+    def deflated(self, selection: Selection, formula: Formula, amount: float) -> Selection:
+        """With as much more optimism as takes this amount off what is expected of a figure."""
+        sweep = self.test.sweep
+        as_expected = without_hits(sweep, selection.sums, self.projection, selection.optimism or 0)
+        fair = float(formula(self.projection.apply(sweep.cells_of(as_expected)))) - max(amount, 0)
+        return replace(selection, optimism=optimism(sweep, selection.sums, self.projection, formula, fair))
 
     def cells(self, selection: Selection) -> Cells:
         return self.projection.apply(self.test.sweep.cells_of(selection.sums))
@@ -85,3 +103,28 @@ class Tuning:
         differs = self.projection.is_production or bool(selection.optimism)
         counted = measured(self.test, selection, ranged=()) if differs else None
         return OperatingPoint(self.outward(selection), expected(self.test, selection, self.projection, ranged), counted)
+
+
+@dataclass(frozen=True)
+class ValueTuning(Tuning):
+    """The cases are ranked by their expected value, whose chances were fitted on the source's rows."""
+
+    calibrated: Calibrated
+
+    @cached_property
+    def most_gain(self) -> Selection:
+        """With real chances there is no cut to tune: a flag pays from an expected value of zero."""
+        return self.allowing_for_the_ranking(self.test.from_threshold(0.0))
+
+    def tuned(self, objective: Objective, cut: int) -> Selection:
+        return self.allowing_for_the_ranking(super().tuned(objective, cut))
+
+    def allowing_for_the_ranking(self, selection: Selection) -> Selection:
+        cells = self.cells(selection)
+        if self.is_validated or not (cells.flagged and cells.unflagged):
+            return selection
+        cut = selection.threshold
+        if cut is None:
+            # Each period has its own, and the one that flags as many overall stands in for them.
+            cut = self.test.top(cells.flagged, self.factors).threshold or 0.0
+        return self.deflated(selection, formulas.gain, self.calibrated.flattery(self.test.key, cut))

@@ -15,6 +15,10 @@ from reportgen.reading.classes.scoring import Scored
 from reportgen.reading.predictions import Rows
 from reportgen.reading.roles.assigning import asked_period
 from reportgen.settings.options import Options, Period, flag
+from reportgen.stats.arrays import Booleans
+
+# A baseline that scored this share of the evaluated rows is compared on those.
+PAIRED_FROM = 0.95
 
 
 class Part(NamedTuple):
@@ -22,6 +26,13 @@ class Part(NamedTuple):
     model: Scored
     rows: Rows
     skipped: float
+
+
+class BaselinePart(NamedTuple):
+    part: Part
+    is_paired: bool
+    # Where it is paired and lacks a few of the evaluated rows: those that it has.
+    scored: Booleans | None = None
 
 
 def _on_its_own(model: Scored, options: Options, period: Period | None = None) -> Part | None:
@@ -56,13 +67,17 @@ def validation_part(model: Scored, options: Options) -> Part | None:
 
 def baseline_part(
     baseline: Scored, test: Selection, shared: Rows, options: Options, period: Period | None
-) -> tuple[Part, bool]:
-    """Also whether it is paired: whether it scored every evaluated case. Its other rows then play no part."""
+) -> BaselinePart:
+    """It is paired if it scored all or nearly all of the evaluated cases. Its other rows then play no part."""
     own = reported_rows(baseline)
     match = matched(test.whole, own, shared.repeats, by_position=not options.baseline)
-    if match and match.model.has_prediction[test.kept].all():
-        rows = match.model.rows if test.kept.all() else match.model.rows.take(test.kept)
-        return Part(own, with_own_arrays(shared, rows), 0), True
+    if match:
+        rows = with_own_arrays(shared, match.model.rows if test.kept.all() else match.model.rows.take(test.kept))
+        scored = match.model.has_prediction[test.kept]
+        if scored.all():
+            return BaselinePart(Part(own, rows, 0), True)
+        if test.cases.number_of(scored) >= PAIRED_FROM * shared.size * shared.repeats:
+            return BaselinePart(Part(own, rows.take(scored), 0), True, scored)
     lacking = [flag(option) for option in options.amount_columns if option not in own.cases.amounts]
     if asked_period(structs.replace(options, period=None)) and not own.cases.dates:
         lacking.append("--time")
@@ -74,4 +89,4 @@ def baseline_part(
     part = _on_its_own(replace(own, cases=replace(own.cases, segments={})), options, period)
     if part is None:
         raise InputError(f"{own.origin.name}: the evaluated rows have no baseline scores. Check --baseline-score.")
-    return part, False
+    return BaselinePart(part, False)

@@ -7,6 +7,7 @@ from reportgen.charts.model import Axis, Chart, Dot, Line, Stroke, reference
 from reportgen.evaluation.parts import Curve, Sample
 from reportgen.evaluation.record import Evaluation
 from reportgen.evaluation.results import ManyClasses, TwoClasses
+from reportgen.evaluation.top_of_list import as_page_one_has
 from reportgen.story.charts.shared import FPR, PRECISION, RECALL, at_random, list_by_score, two_classes, value_of
 from reportgen.story.operating_points import figures_along
 
@@ -29,10 +30,11 @@ def _with_rule(chart: Chart, evaluation: Evaluation, results: TwoClasses, x: str
     """With a dot at page one's rule. A rule that is no cut on the score is not on these curves."""
     if results.decision.ranked_by != "score" or results.decision.threshold is None:
         return chart
-    if evaluation.verdict.shows == "decision":
-        metrics = results.test.metrics
-        chart = chart._replace(dots=[Dot(value_of(metrics, x), value_of(metrics, y), "report_rule")])
-    return chart._replace(follows=(f"counted_{x}", f"counted_{y}"))
+    metrics = as_page_one_has(evaluation).test.metrics
+    label = "report_rule" if evaluation.verdict.shows == "decision" else "top_of_list"
+    return chart._replace(
+        dots=[Dot(value_of(metrics, x), value_of(metrics, y), label)], follows=(f"counted_{x}", f"counted_{y}")
+    )
 
 
 def _money_lines(results: TwoClasses) -> list[Line]:

@@ -1,23 +1,24 @@
 """Page one's tables: the alternatives side by side, the three bands of a review, and the classes."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from reportgen.evaluation.alternatives import Alternative, alternative_with
+from reportgen.evaluation.decisions import Decision
 from reportgen.stats.estimate import Metrics
 from reportgen.story.facts import Facts
-from reportgen.story.messages import Message, Number, Text
-from reportgen.story.pictures import apportioned, counts_of, matrix_counts
+from reportgen.story.messages import Message, Text
+from reportgen.story.pictures import CELLS, apportioned, matrix_counts
 from reportgen.story.tables import Cell, Row, Table, bar_of, column, number, ranged
-from reportgen.story.terms import metric
 
 MOST_CLASSES = 12
 WEAKEST_CLASSES = 8
 
 
-class Alternative(NamedTuple):
+class Offered(NamedTuple):
     name: Text
-    counts: dict[str, float]
-    gain: Number
+    alternative: Alternative
     # The action that would take it.
     actions: tuple[str, ...]
 
@@ -37,57 +38,53 @@ def _own_name(facts: Facts) -> Text:
 def _expected_counts(facts: Facts) -> list[Text]:
     """Says why the table differs from the confusion matrix."""
     decision = facts.decision or facts.answering
+    is_corrected = decision.is_corrected if decision else bool(facts.many and facts.many.expected)
     has_rule = not facts.does_without_model and not facts.top_of_list
-    return [Message("tuned_on_test")] if decision and decision.tuned_on == "test" and has_rule else []
+    return [Message("tuned_on_test")] if is_corrected and has_rule else []
+
+
+def _offered(facts: Facts) -> Iterator[Offered]:
+    alternatives = facts.alternatives
+    flags_some = 0 < alternatives.model.cells.flagged < alternatives.model.cells.total
+    if flags_some or not facts.does_without_model:
+        yield Offered(_own_name(facts), alternatives.model, ("use", "switch", "trial"))
+    if better := facts.better_rule:
+        yield Offered(Message("option_better_rule"), alternative_with(better.metrics), ())
+    if alternatives.current:
+        yield Offered(Message("current_model"), alternatives.current, ("keep",))
+    if flags_some and not facts.money:
+        yield Offered(Message("option_random"), alternatives.at_random, ())
+    everyone = Message("option_everyone_over_capacity" if facts.cannot_act_on_all else "option_everyone")
+    yield Offered(everyone, alternatives.everyone, ("act-on-all",))
+    yield Offered(Message("option_nothing"), alternatives.nobody, ("do-nothing",))
+
+
+def _about_the_current(facts: Facts) -> Iterator[Text]:
+    current, baseline, comparison = facts.alternatives.current, facts.evaluation.baseline, facts.evaluation.comparison
+    if not (current and baseline and comparison):
+        return
+    if not _same_cases(baseline.results.test.metrics, facts.test):
+        yield Message("current_is_scaled_up" if comparison.paired else "current_is_scaled")
+    if not current.is_allowed and comparison.judged_on == "auc" and facts.decision:
+        yield Message("current_is_over_capacity" if facts.decision.capacity else "current_is_under_floor")
 
 
 def _for_two_classes(facts: Facts) -> Table:
-    own = counts_of(facts.shown, facts.fractional)
-    positives, negatives, money = own["positives"], own["negatives"], facts.money
-
-    def flagging(share: float) -> dict[str, float]:
-        tp, fp = share * positives, share * negatives
-        return matrix_counts({"tp": tp, "fp": fp, "fn": positives - tp, "tn": negatives - fp}, facts.fractional)
-
-    options = []
-    if not facts.does_without_model or 0 < own["flagged"] < own["cases"]:
-        options.append(Alternative(_own_name(facts), own, metric(facts.shown, "gain"), ("use", "switch", "trial")))
-    if better := facts.better_rule:
-        counts = counts_of(better.metrics, facts.fractional)
-        options.append(Alternative(Message("option_better_rule"), counts, metric(better.metrics, "gain"), ()))
-    notes = _expected_counts(facts)
-    if facts.current and facts.current["positives"].value and facts.current["negatives"].value:
-        options.append(_current(facts, facts.current, own))
-        assert facts.evaluation.baseline
-        is_same_test = _same_cases(facts.evaluation.baseline.results.test.metrics, facts.test)
-        notes += [] if is_same_test else [Message("current_is_scaled")]
-        notes += [Message("current_is_over_capacity")] if _is_over_capacity(facts, options[-1]) else []
-    if not money and 0 < own["flagged"] < own["cases"]:
-        options.append(Alternative(Message("option_random"), flagging(own["flagged"] / own["cases"]), None, ()))
-    everyone = Message("option_everyone_over_capacity" if facts.cannot_act_on_all else "option_everyone")
-    options += [
-        Alternative(everyone, flagging(1), money.everyone if money else None, ("act-on-all",)),
-        Alternative(Message("option_nothing"), flagging(0), 0.0, ("do-nothing",)),
-    ]
     shown = {"flagged": "flagged", "tp": "reached" if facts.is_offer else "caught", "fp": "false_alarms"}
     if facts.mostly_positive:
         shown = {"unflagged": "set_aside", "tn": "negatives_set_aside", "fn": "positives_set_aside"}
     rows = []
-    for option in options:
-        total, *parts = (option.counts[name] for name in shown)
-        if facts.projected and not facts.fractional and 0 < total < own["cases"]:
+    for name, alternative, actions in _offered(facts):
+        counts = matrix_counts(dict(zip(CELLS, alternative.cells.counts.tolist(), strict=True)), facts.fractional)
+        total, *parts = (counts[each] for each in shown)
+        if facts.projected and not facts.fractional and 0 < total < counts["cases"]:
             parts = _to_three_figures(parts)
         cells = [number(count, "count") for count in (sum(parts), *parts)]
-        gain = [Cell(facts.gain(option.gain), look="key-value")] if facts.priced else []
-        rows.append(Row(option.name, gain + cells, chosen=facts.verdict.action in option.actions))
+        gain = [Cell(facts.gain(alternative.gain), look="key-value")] if facts.priced else []
+        rows.append(Row(name, gain + cells, chosen=facts.verdict.action in actions))
     columns = [column("option", 28), *([column("gain")] if facts.priced else []), *map(column, shown.values())]
+    notes = [*_expected_counts(facts), *_about_the_current(facts)]
     return Table(Message("options_title", on=facts.counted_on), columns, rows, titled=True, notes=notes)
-
-
-def _is_over_capacity(facts: Facts, current: Alternative) -> bool:
-    capacity, comparison = facts.decision.capacity if facts.decision else None, facts.evaluation.comparison
-    is_by_ranking = comparison is not None and comparison.judged_on == "auc"
-    return capacity is not None and is_by_ranking and current.counts["flagged"] > capacity.allowed + 0.5
 
 
 def _to_three_figures(parts: list[float]) -> list[float]:
@@ -100,27 +97,12 @@ def _same_cases(first: Metrics, second: Metrics) -> bool:
     return all(math.isclose(first[name].number, second[name].number) for name in ("positives", "negatives"))
 
 
-def _current(facts: Facts, current: Metrics, own: dict[str, float]) -> Alternative:
-    """Where it was tested on other cases, its rates are carried over to these, so that the table has one set."""
-    if _same_cases(current, facts.shown):
-        counts, gain = counts_of(current, facts.fractional), metric(current, "gain")
-        return Alternative(Message("current_model"), counts, gain, ("keep",))
-    tp, fp = current["recall"].number * own["positives"], current["fpr"].number * own["negatives"]
-    cells = {"tp": tp, "fp": fp, "fn": own["positives"] - tp, "tn": own["negatives"] - fp}
-    money, comparison = facts.money, facts.evaluation.comparison
-    scaled = None
-    if comparison and comparison.judged_on == "gain" and comparison.lead.value is not None:
-        scaled = metric(facts.shown, "gain").number - comparison.lead.value
-    elif money and not money.per_case:
-        scaled = money.hit * tp - money.false_alarm * fp
-    return Alternative(Message("current_model"), matrix_counts(cells, facts.fractional), scaled, ("keep",))
-
-
 def _for_many_classes(facts: Facts) -> Table | None:
     """Without a current model or a choice to hand cases over, the paragraph above has said it all."""
     many, cases = facts.many, facts.test["cases"].number
     assert many
-    if not (facts.answering or facts.current):
+    baseline, comparison = facts.evaluation.baseline, facts.evaluation.comparison
+    if not (facts.answering or baseline):
         return None
 
     def row(name: Text, right: float, answered: float = 1, chosen: bool = False) -> Row:
@@ -128,21 +110,30 @@ def _for_many_classes(facts: Facts) -> Table | None:
         counts = parts if facts.fractional else apportioned(parts, round(cases))
         return Row(name, [number(count, "count") for count in counts[: 3 if facts.answering else 2]], chosen=chosen)
 
-    action, accuracy = facts.verdict.action, facts.test["accuracy"].number
+    action, accuracy = facts.verdict.action, facts.shown["accuracy"].number
     advised = facts.advises_the_model
     rows = [row(_own_name(facts), accuracy, chosen=advised)]
     if facts.answering:
-        right, answered = (facts.answering.expected[name].value or 0 for name in ("precision", "share_flagged"))
-        rows = [row(Message("option_when_sure"), right, answered, advised), row(Message("option_always"), accuracy)]
-    notes, comparison = _expected_counts(facts), facts.evaluation.comparison
-    if facts.current and comparison and comparison.lead.value is not None:
-        rows.append(row(Message("current_model"), facts.current["accuracy"].number, chosen=action == "keep"))
+        rows = [
+            row(Message("option_when_sure"), *_when_sure(facts.answering), advised),
+            row(Message("option_always"), accuracy),
+        ]
+    notes = _expected_counts(facts)
+    if baseline and comparison and comparison.lead.value is not None:
+        rule = baseline.results.rule if comparison.judged_on == "share_answered" else None
+        right, answered = _when_sure(rule) if rule else (facts.current_test["accuracy"].number, 1)
+        rows.append(row(Message("current_model"), right, answered, chosen=action == "keep"))
         notes += [] if comparison.mix == "as-tested" else [Message("current_is_scaled")]
     rows.append(row(Message("option_largest"), many.guessing["largest_class"] or 0))
     columns = [column("option", 40), column("right"), column("wrong")]
     columns += [column("handed_over")] if facts.answering else []
     title = Message("options_title", on=facts.counted_on)
     return Table(title, columns, rows, titled=True, notes=notes)
+
+
+def _when_sure(rule: Decision) -> tuple[float, float]:
+    """The share of its answers that are right, and the share of the cases that it answers."""
+    return rule.expected["precision"].value or 0, rule.expected["share_flagged"].number
 
 
 def review_table(facts: Facts) -> Table | None:

@@ -68,7 +68,7 @@ def _gain(facts: Facts) -> Figure:
 
 
 def _of_many_classes(facts: Facts) -> list[Figure]:
-    many, test = facts.many, facts.test
+    many, test = facts.many, facts.shown
     assert many
     if facts.answering:
         expected = facts.answering.expected

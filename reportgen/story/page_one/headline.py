@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from reportgen.evaluation.record import Finding
 from reportgen.settings.capacity import limit_of
-from reportgen.story.comparisons import may_lead_by_threshold, standing_of_first
+from reportgen.story.comparisons import current_misses_the_floor, may_lead_by_threshold, standing_of_first
 from reportgen.story.facts import Facts, size_of
 from reportgen.story.messages import Message, keyed
 from reportgen.story.remarks import Remark
@@ -36,11 +36,19 @@ def headline_of(facts: Facts, cautions: list[Finding], targets: list[Remark]) ->
     caveat = _caveat(facts, cautions)
     if action in ("use", "switch") and any(target.tone == "caution" for target in targets):
         caveat = caveat or Message("caveat_target")
-    stance: Stance = "go" if action in ("use", "switch") and not caveat else "doubt"
+    dated = _measured_earlier(facts)
+    stance: Stance = "go" if action in ("use", "switch") and not (caveat or dated) else "doubt"
     if caveat and caveat.key == "caveat_possible_leakage":
-        return Headline(stance, [caveat, Message("once_checked", advice=advice)])
-    sentences = [each for each in (advice, caveat or proof) if each]
+        return Headline(stance, [caveat, Message("once_checked", advice=advice), *dated])
+    sentences = [each for each in (advice, caveat or proof, *dated) if each]
     return Headline(stance, [*sentences, *_better_rule(facts)] if action == "trial" else sentences)
+
+
+def _measured_earlier(facts: Facts) -> list[Message]:
+    comparison = facts.evaluation.comparison
+    if comparison and comparison.measured_on and facts.verdict.action in ("switch", "keep"):
+        return [Message("current_was_measured_earlier", day=comparison.measured_on)]
+    return []
 
 
 def _better_rule(facts: Facts) -> list[Message]:
@@ -68,6 +76,8 @@ def _refusal(facts: Facts) -> Message:
         return Message(key, period=evidence["period"])
     if code == "worse-than-chance" and evidence.get("cause") == "folds":
         return Message("headline_folds_differ")
+    if code == "worse-than-chance" and "models" in evidence:
+        return Message("headline_current_worse_than_chance")
     if code == "floor-missed":
         decision = facts.decision or facts.answering
         assert decision
@@ -87,6 +97,8 @@ def _other_action(facts: Facts) -> Message:
     if action == "switch":
         model = Message("quoted_name", name=facts.model_name) if league else Message("switch_to_this")
         return Message("headline_switch", model=model, reason=_lead_over_current(facts))
+    if facts.verdict.code == "current-earns-most":
+        return Message("headline_current_earns_most")
     if action == "keep":
         standing = facts.verdict.against_baseline or "too-close"
         return keyed("headline_keep_of_many" if league else "headline_keep", standing)
@@ -100,6 +112,8 @@ def _other_action(facts: Facts) -> Message:
 def _lead_over_current(facts: Facts) -> Message:
     comparison = facts.evaluation.comparison
     assert comparison
+    if current_misses_the_floor(facts):
+        return Message("ahead_at_the_floor")
     criterion = "ratio" if comparison.judged_on == "gain" and not facts.priced else comparison.judged_on
     return keyed("ahead_in", criterion, lead=size_of(comparison.lead))
 
@@ -163,9 +177,8 @@ def _within_capacity(facts: Facts) -> Message:
 
 def _everyone_gains_as_much(facts: Facts) -> bool:
     """And is allowed by the capacity or the floor."""
-    if not (facts.money and facts.decision) or facts.cannot_act_on_all or facts.decision.rule == "min_precision":
-        return False
-    return facts.money.everyone >= facts.shown["gain"].number
+    everyone = facts.alternatives.everyone if facts.money else None
+    return bool(everyone and everyone.is_allowed and everyone.gain.number >= facts.shown["gain"].number)
 
 
 def _caveat(facts: Facts, cautions: list[Finding]) -> Message | None:

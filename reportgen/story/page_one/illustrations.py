@@ -10,7 +10,7 @@ from reportgen.story.pictures import pictures_of
 def illustrations_of(facts: Facts) -> list[Block]:
     evaluation, verdict = facts.evaluation, facts.verdict
     blocks: list[Block | None] = []
-    if verdict.code in ("no-better-than-chance", "worse-than-chance"):
+    if verdict.code in ("no-better-than-chance", "worse-than-chance") and facts.finding(verdict.code):
         blocks.append(charts(evaluation, "reach", title=Message("chart_title_reach")))
     # A picture of a model that is otherwise ruled out would lend weight to figures that mean nothing.
     if not verdict.rules_out:

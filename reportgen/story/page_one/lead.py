@@ -1,6 +1,7 @@
 """The paragraph under the headline: why, and on what assumptions."""
 
 from reportgen.evaluation.decisions import Decision
+from reportgen.evaluation.goal import standing_of
 from reportgen.evaluation.record import Finding
 from reportgen.story.comparisons import against_current, among_candidates, standing_of_first
 from reportgen.story.facts import Facts, likely_range, size_of
@@ -28,11 +29,15 @@ def lead_of(facts: Facts, headline: Headline) -> Sentences:
 
 
 def _everyone_beats_both(facts: Facts) -> Message | None:
-    comparison = facts.evaluation.comparison
-    if not (facts.money and comparison and comparison.judged_on == "gain") or facts.cannot_act_on_all:
+    if not (facts.money and facts.alternatives.current and facts.alternatives.current.gain.value is not None):
         return None
-    better = metric(facts.shown, "gain").number - min(comparison.lead.number, 0)
-    return Message("everyone_beats_both") if facts.money.everyone > max(better, 0) else None
+    alternatives = facts.alternatives
+    beats_this_one = alternatives.everyone.gain.number > alternatives.model.gain.number
+    return (
+        Message("everyone_beats_both")
+        if beats_this_one and alternatives.best_without_this_model == "everyone"
+        else None
+    )
 
 
 def _for_an_advised_model(facts: Facts, headline: Headline) -> Sentences:
@@ -100,6 +105,11 @@ def _why_not(facts: Facts) -> Sentences:
             effect if gain.number < 0 else Message("rule_gains_nothing"),
             None if others_pay else Message("no_other_rule_pays"),
         ]
+    if code == "behind-everyone":
+        return [facts.costs]
+    if code == "behind-commonest":
+        proof = Message("proof_classes", accuracy=shown["accuracy"].value)
+        return [proof, _always_the_largest(facts), Message("rarer_may_matter")]
     if code == "flags-everyone":
         return [Message("everyone_is_flagged"), facts.how_to_choose]
     if code != "flags-nobody":
@@ -126,12 +136,17 @@ def _classes(facts: Facts) -> Sentences:
     if facts.answering:
         hands_over = facts.answering.expected["share_flagged"].number < 1
         return [Message("hand_over_the_rest") if hands_over else None, *_floor(facts, facts.answering, "min_accuracy")]
-    largest = Message("always_the_largest", name=facts.class_names[many.largest], share=many.guessing["largest_class"])
     mistakes = [
         Message("commonest_mistake", said=facts.class_names[each.predicted], truth=facts.class_names[each.actual])
         for each in many.confusions[:1]
     ]
-    return [largest, *mistakes]
+    return [_always_the_largest(facts), *mistakes]
+
+
+def _always_the_largest(facts: Facts) -> Message:
+    many = facts.many
+    assert many
+    return Message("always_the_largest", name=facts.class_names[many.largest], share=many.guessing["largest_class"])
 
 
 def _why_this_rule(facts: Facts) -> Sentences:
@@ -147,7 +162,7 @@ def _why_this_rule(facts: Facts) -> Sentences:
     elif decision.rule == "default":
         origin = [Message("rule_balanced" if decision.tuned_on else "rule_default")]
     elif decision.rule == "costs":
-        origin = [Message("rule_costs")]
+        origin = [Message("rule_by_value" if facts.by_value and facts.threshold == 0 else "rule_costs")]
     elif decision.rule == "given":
         origin = [Message("rule_given")]
     elif decision.rule == "optimize":
@@ -207,6 +222,7 @@ def _money(facts: Facts) -> Sentences:
         said.append(Message("expected_value_is"))
     lead = facts.money.lead_over_score
     if facts.by_value and lead and lead.value is not None:
-        key = "value_beats_score" if lead.bounds[0] > 0 else "value_like_score"
-        said.append(Message(key, lead=lead, likely=likely_range(lead, "money")))
+        key = {"better": "value_beats_score", "worse": "score_beats_value"}.get(standing_of(lead), "value_like_score")
+        size = lead if key == "value_like_score" else size_of(lead)
+        said.append(Message(key, lead=size, likely=likely_range(size, "money")))
     return said

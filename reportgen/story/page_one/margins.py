@@ -73,11 +73,9 @@ def _exact_rule(facts: Facts) -> Sentences:
     if not facts.decision or not facts.has_scores:
         return []
     capacity, review = facts.decision.capacity, facts.decision.review
-    said: Sentences = [_formula(facts) if facts.by_value else None]
+    said: Sentences = _formula(facts) if facts.by_value else []
     if facts.threshold is None:
         said.append(Message("exact_per_period"))
-        if capacity and capacity.filled and facts.money and facts.money.best.threshold is not None:
-            said.append(Message("exact_only_paying", cut=facts.cut(facts.money.best.threshold)))
     elif not facts.verdict.recommends:
         said.append(Message("exact_tested", cut=facts.cut(facts.threshold)))
     elif capacity and capacity.drawn_from:
@@ -88,16 +86,18 @@ def _exact_rule(facts: Facts) -> Sentences:
                 "exact_capacity" if capacity and not capacity.filled else "exact_rule", cut=facts.cut(facts.threshold)
             )
         )
-    if facts.by_value and facts.decision.rule == "costs" and (facts.threshold or 0) < 0:
-        said.append(Message("exact_below_zero"))
+    if capacity and capacity.stops_at is not None and capacity.stops_at != facts.threshold:
+        said.append(Message("exact_only_paying", cut=facts.cut(capacity.stops_at)))
     if review and review.threshold is not None and review.review.cases and facts.verdict.recommends:
         said.append(Message("exact_review", cut=facts.cut(review.threshold, by_value=review.by_value)))
     return said
 
 
-def _formula(facts: Facts) -> Message:
+def _formula(facts: Facts) -> Sentences:
     """The expected value, in the file's own columns."""
-    settings = facts.settings
+    settings, is_calibrated = facts.settings, facts.two is not None and facts.two.chances is not None
+    chance = Message("formula_chance" if is_calibrated else "formula_score")
+    source = Message("chance_is_looked_up") if is_calibrated else None
 
     def term(given: float | str | None) -> Text:
         return Message("quoted_name", name=given) if isinstance(given, str) else Quantity(given, "exact")
@@ -106,8 +106,9 @@ def _formula(facts: Facts) -> Message:
         value = term(settings.case_value)
         if (settings.success_rate or 1) < 1:
             value = Message("product", first=term(settings.success_rate), second=value)
-        return Message("formula_offer", value=value, cost=term(settings.action_cost))
-    return Message("formula_errors", miss=term(settings.cost_fn), false_alarm=term(settings.cost_fp))
+        return [Message("formula_offer", chance=chance, value=value, cost=term(settings.action_cost)), source]
+    miss, false_alarm = term(settings.cost_fn), term(settings.cost_fp)
+    return [Message("formula_errors", chance=chance, miss=miss, false_alarm=false_alarm), source]
 
 
 def small_print(facts: Facts, *, has_ranges: bool) -> Sentences:

@@ -21,7 +21,7 @@ LEAGUE_PLACES = 5
 # Where page one advises no rule, these would only distract.
 _ABOUT_A_RULE = {"miscalibrated", "poor-threshold", "thin-margin", "gain-uncertain", "gain-concentrated"}
 # Where the advice is to do without the model, these would reopen the question.
-_ABOUT_THE_MODEL = {"modest", "accuracy-misleads"}
+_ABOUT_THE_MODEL = {"modest", "accuracy-misleads", "poor-threshold"}
 # Findings that have the same cause as another.
 _SAME_CAUSE = {"thin-margin": "gain-uncertain", "miscalibrated-segment": "weak-segment"}
 
@@ -95,15 +95,20 @@ def _said(sentences: Iterable[Text | None]) -> list[Text]:
 def _cautions(facts: Facts) -> list[Finding]:
     """One for each cause, and none for the cause that the headline states."""
     deciding = deciding_finding(facts)
-    by_cause: dict[str, Finding | None] = {_SAME_CAUSE.get(deciding.code, deciding.code): None} if deciding else {}
+    by_cause: dict[str, Finding | None] = {_cause_of(deciding): None} if deciding else {}
     for finding in facts.evaluation.findings:
         irrelevant = finding.code in _ABOUT_A_RULE and not facts.advises_a_rule
         about_another_threshold = finding.code == "poor-threshold" and facts.top_of_list is not None
         if finding.accepted is not None:
             by_cause[f"accepted {finding.code}"] = by_cause.get(f"accepted {finding.code}") or finding
         elif finding.severity != "note" and not irrelevant and not about_another_threshold:
-            by_cause.setdefault(_SAME_CAUSE.get(finding.code, finding.code), finding)
+            by_cause.setdefault(_cause_of(finding), finding)
     return [finding for finding in by_cause.values() if finding]
+
+
+def _cause_of(finding: Finding) -> str:
+    """The same fault in another model is another cause."""
+    return f"{_SAME_CAUSE.get(finding.code, finding.code)} {finding.evidence.get('role', '')}"
 
 
 def _is_moot(finding: Finding, facts: Facts) -> bool:

@@ -3,10 +3,10 @@
 from reportgen.evaluation.parts import DecisionCurve, Grade
 from reportgen.story.blocks import Section, charts, paragraph
 from reportgen.story.facts import Facts
-from reportgen.story.findings import clearest_gap
+from reportgen.story.findings import clearest_gap, overall_gap
 from reportgen.story.messages import Message, Quantity, Text, keyed
-from reportgen.story.sections.shared import backtest_note, metrics_table, references
-from reportgen.story.tables import Row, Table, column, number, ranged
+from reportgen.story.sections.shared import backtest_note, metrics_table, references, two_sided
+from reportgen.story.tables import Cell, Row, Table, column, number, ranged
 from reportgen.story.terms import metric
 
 
@@ -27,10 +27,12 @@ def calibration(facts: Facts) -> Section | None:
         keyed("calibration", verdict),
         [
             paragraph(
+                *(overall_gap(off.evidence) if (off := facts.finding("miscalibrated")) else []),
                 *clearest_gap(facts),
                 Message("calibration_too_few") if verdict == "unclear" else None,
                 Message("calibration_band"),
                 in_production if facts.settings.prevalence else None,
+                Message("chances_are_in_the_list") if off and two.chances else None,
             ),
             charts(facts.evaluation, "reliability", "net_benefit"),
             paragraph(*_net_benefit(two.decision_curve)) if two.decision_curve else None,
@@ -48,6 +50,12 @@ def _net_benefit(curve: DecisionCurve) -> list[Text]:
     return [Message("net_benefit_is"), helps]
 
 
+def _gap(grade: Grade) -> Cell:
+    gap = grade.mean_score - grade.rate.number
+    size = Quantity(100 * abs(gap), "rough")
+    return Cell(Message("scores_too_high_by" if gap > 0 else "scores_too_low_by", points=size) if gap else None)
+
+
 def _grades(grades: list[Grade], notes: list[Text]) -> Table:
     rows = []
     for grade in grades:
@@ -59,9 +67,11 @@ def _grades(grades: list[Grade], notes: list[Text]) -> Table:
             number(grade.cases, "count"),
             number(grade.mean_score, "fine_percent"),
             ranged(grade.rate, "fine_percent"),
-            number(grade.p_value, "p_value"),
+            _gap(grade),
+            number(two_sided(grade.p_value), "p_value"),
         ]
         scores = Message("from_to", low=low, high=high) if grade.lowest < grade.highest else low
         rows.append(Row(scores, cells))
-    columns = [column("grade", 22), column("cases"), column("expected"), column("observed", 24), column("backtest")]
+    columns = [column("grade", 22), column("cases"), column("expected"), column("observed", 24)]
+    columns += [column("score_gap", 20), column("backtest")]
     return Table(Message("table_grades"), columns, rows, look="long", titled=True, notes=notes)

@@ -18,20 +18,23 @@ def capture(facts: Facts) -> Section | None:
     two = facts.two
     if two is None or not two.depths:
         return None
-    top = min(two.depths, key=lambda depth: abs(depth.share - HEADLINE_DEPTH))
+    advised = _advised_depth(facts)
+    wanted = facts.test["share_flagged"].number if advised else HEADLINE_DEPTH
+    top = min(two.depths[:-1], key=lambda depth: abs(depth.share - wanted))
     most = min(two.cut_offs, key=lambda cut: abs(cut.target - MOST))
     ties = two.distinct_scores < min(FEW_SCORES, facts.test["rows"].number)
     in_money = Message("capture_in_money", share=top.share, value=top.value_recall)
     if top.value_recall_by_value is not None:
         in_money = Message("capture_by_value", value=top.value_recall, by_value=top.value_recall_by_value)
-    advised = _advised_depth(facts)
     key = "capture_heading_in_test" if facts.projected else "capture_heading"
     return Section(
         "capture",
         advised or Message(key, share=top.share, recall=top.recall),
         [
             paragraph(
-                Message("capture_top", share=top.share, recall=top.recall) if advised else None,
+                Message("capture_top_by_score" if facts.by_value else "capture_top", share=top.share, recall=top.recall)
+                if advised
+                else None,
                 Message("capture_beside", share=top.share, best=top.best_recall),
                 in_money if top.value_recall is not None else None,
                 _to_reach(most),
@@ -46,12 +49,11 @@ def capture(facts: Facts) -> Section | None:
 
 
 def _advised_depth(facts: Facts) -> Message | None:
-    """Page one's, where that is one cut in the tested list by score, and nothing deeper or better is advised."""
-    is_one_cut = facts.threshold is not None and not (facts.by_value or facts.top_of_list)
-    advises_more = facts.fills_up or facts.better_rule
-    if not (facts.verdict.recommends and is_one_cut) or advises_more or facts.settings.prevalence:
+    """Page one's, where nothing deeper or better is advised."""
+    if not facts.verdict.recommends or facts.fills_up or facts.better_rule:
         return None
-    return Message("capture_heading_of_rule", share=facts.shown["share_flagged"], recall=facts.shown["recall"])
+    reach = {"share": facts.shown["share_flagged"], "recall": facts.shown["recall"]}
+    return Message("capture_heading_by_value" if facts.by_value else "capture_heading_of_rule", **reach)
 
 
 def _to_reach(cut: CutOff) -> Message:

@@ -14,7 +14,7 @@ def errors(facts: Facts) -> Section | None:
     if facts.two is None:
         return None
     decision, counts = facts.two.decision, counts_of(facts.test, facts.fractional)
-    corrected = decision.tuned_on == "test" and not facts.projected and 0 < facts.test["share_flagged"].number < 1
+    corrected = decision.is_corrected and not facts.projected and 0 < facts.test["share_flagged"].number < 1
     beside: dict[str, Mapping[str, Number]] = {"on_new_data": decision.expected} if corrected else {}
     beside |= {"at_random": facts.two.guessing}
     beside |= {"flag_all" if facts.two.larger_class.get("flagged") else "flag_none": facts.two.larger_class}
@@ -30,7 +30,6 @@ def errors(facts: Facts) -> Section | None:
             paragraph(Message("only_a_diagnosis") if facts.verdict.rules_out else None, look="notice"),
             paragraph(
                 _what_is_flagged(facts, counts),
-                Message("errors_not_page_one") if facts.top_of_list else None,
                 None if facts.has_scores else Message("errors_no_scores"),
             ),
             _matrix(facts, counts),

@@ -73,8 +73,10 @@ def _methods(facts: Facts) -> list[Text]:
         "method_flag_by_value": facts.by_value,
         "method_groups" if reading.groups or (reading.repeats or 1) > 1 else "method_independent": True,
         "method_repeats": (reading.repeats or 1) > 1,
+        "method_chances": facts.two and facts.two.chances and facts.by_value,
         "method_amounts": facts.money and facts.money.per_case,
         "method_cross_fitting": decision and decision.tuned_on == "test",
+        "method_best_of_several": facts.evaluation.league and facts.evaluation.league.flattery,
         "method_holm": facts.results.segments,
     }
     return [Message(key) for key, applicable in applies.items() if applicable]

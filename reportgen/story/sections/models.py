@@ -3,13 +3,14 @@
 import math
 
 from reportgen.evaluation.results import TwoClasses
-from reportgen.stats.estimate import Metrics
+from reportgen.stats.estimate import Estimate, Metrics
 from reportgen.story.blocks import Section, charts, paragraph
-from reportgen.story.comparisons import flattery, league_table
+from reportgen.story.comparisons import flattery, league_table, scores_of_both
+from reportgen.story.criteria import criterion_form, criterion_title, in_own_terms
 from reportgen.story.facts import Facts
 from reportgen.story.messages import Interval, Message, Quantity, keyed
 from reportgen.story.tables import Cell, Row, Table, column, number
-from reportgen.story.terms import form_of, metric, title
+from reportgen.story.terms import form_of, is_at_threshold, metric, title
 
 MOST_ON_PAPER = 50
 LIKE_RATES = 0.05
@@ -47,7 +48,7 @@ def baseline(facts: Facts) -> Section | None:
     threshold = other.results.decision.threshold if isinstance(other.results, TwoClasses) else None
     has_threshold = (
         isinstance(other.results, TwoClasses) and other.results.scores != "classes" and threshold is not None
-    )
+    ) and not facts.top_of_list
     p_value = metric(comparison.differences, "auc_difference_p")
     return Section(
         "baseline",
@@ -56,6 +57,8 @@ def baseline(facts: Facts) -> Section | None:
             paragraph(
                 Message("baseline_judged", criterion=keyed("judged_on", comparison.judged_on)),
                 Message("baseline_paired" if comparison.paired else "baseline_unpaired"),
+                Message("current_lacked_rows", rows=comparison.left_out) if comparison.left_out else None,
+                Message("baseline_same_amounts") if comparison.has_restated_amounts else None,
                 None if comparison.mix == "as-tested" else Message("baseline_other_mix"),
                 Message("current_lacked_classes") if comparison.mix == "untested-classes" else None,
                 keyed("baseline", comparison.threshold_from, threshold=threshold) if has_threshold else None,
@@ -66,13 +69,6 @@ def baseline(facts: Facts) -> Section | None:
     )
 
 
-def _for_as_many(facts: Facts) -> bool:
-    """A migrated evaluation may have the money of an unpaired baseline for that model's own number of cases."""
-    comparison = facts.evaluation.comparison
-    assert comparison
-    return comparison.judged_on == "gain" or comparison.paired or bool(facts.settings.population)
-
-
 def _have_like_rates(first: Metrics, second: Metrics) -> bool:
     return math.isclose(first["prevalence"].number, second["prevalence"].number, rel_tol=LIKE_RATES)
 
@@ -80,31 +76,48 @@ def _have_like_rates(first: Metrics, second: Metrics) -> bool:
 def _differences(facts: Facts) -> Table:
     comparison, other = facts.evaluation.comparison, facts.evaluation.baseline
     assert comparison and other
-    own, theirs, names = facts.test, facts.current_test, list(_OF_MANY_CLASSES)
+    own, theirs, names = facts.test | facts.shown, facts.current_test, list(_OF_MANY_CLASSES)
     if facts.decision and isinstance(other.results, TwoClasses):
-        own, theirs = own | facts.decision.expected, theirs | other.results.decision.expected
+        priced = facts.alternatives.current
+        theirs = theirs | other.results.decision.expected | {"gain": priced.gain if priced else Estimate()}
         # Counts can be compared only on the same cases.
         names = [
-            *(["gain"] if facts.priced and _for_as_many(facts) else []),
-            *(["tp"] if comparison.paired else []),
+            *(["gain"] if facts.priced and theirs["gain"].value is not None else []),
+            *(["tp"] if comparison.paired and not comparison.left_out else []),
             *_OF_TWO_CLASSES,
         ]
         # These two move with the share of positives, whatever the model.
         bases = {"precision": (own, theirs), "capture_at_20": (facts.test, facts.current_test)}
         names = [name for name in names if name not in bases or _have_like_rates(*bases[name])]
+        # The current model's figures at a threshold are for one that page one does not use.
+        names = [name for name in names if not (facts.top_of_list and is_at_threshold(name))]
     else:
         names = [name for name in names if metric(comparison.differences, f"{name}_difference").reason != "other-mix"]
-    if comparison.judged_on not in (*names, "gain"):
-        names.insert(0, comparison.judged_on)
-    rows = []
+    is_listed = comparison.judged_on in (*names, "gain") and not comparison.counts_spare_places
+    rows = [] if is_listed else [_judged_on(facts)]
     for name in names:
         mine, current, form = metric(own, name), metric(theirs, name), form_of(name)
         if mine.value is None:
             continue
         difference = metric(comparison.differences, f"{name}_difference")
-        in_points = "per_hundred" if form == "percent" else form
-        cells = [number(mine, form, [current]), number(current, form, [mine])]
-        cells += [Cell(Quantity(difference, in_points), look="key-value"), Cell(Interval(difference, in_points))]
-        rows.append(Row(title(name), cells, chosen=name == comparison.judged_on))
+        rows.append(
+            Row(title(name), _cells(mine, current, difference, form), chosen=is_listed and name == comparison.judged_on)
+        )
     columns = [column("measure", 28), column("this_model"), column("current_model"), column("difference")]
     return Table(Message("table_baseline"), [*columns, column("range", 24)], rows, notes=[Message("differences_are")])
+
+
+def _judged_on(facts: Facts) -> Row:
+    comparison = facts.evaluation.comparison
+    assert comparison
+    criterion, negatives = comparison.judged_on, metric(facts.shown, "negatives").number
+    own, current = (in_own_terms(criterion, score, negatives) for score in scores_of_both(facts))
+    cells = _cells(own, current, in_own_terms(criterion, comparison.lead, 0), criterion_form(criterion, facts.priced))
+    note = Message("with_spare_places") if comparison.counts_spare_places else None
+    return Row(criterion_title(criterion, facts.priced), cells, note, chosen=True)
+
+
+def _cells(own: Estimate, current: Estimate, difference: Estimate, form: str) -> list[Cell]:
+    in_points = "per_hundred" if form == "percent" else form
+    both = [number(own, form, [current]), number(current, form, [own])]
+    return [*both, Cell(Quantity(difference, in_points), look="key-value"), Cell(Interval(difference, in_points))]

@@ -42,6 +42,7 @@ def periods(facts: Facts) -> Section | None:
                 Message("periods_gain_is_projected" if facts.priced else "periods_are_tested")
                 if facts.projected
                 else None,
+                facts.at_usual_threshold,
             ),
             charts(facts.evaluation, *_CHARTS),
             _table(facts, timeline),

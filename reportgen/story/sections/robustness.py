@@ -46,7 +46,7 @@ def _against_training(facts: Facts) -> list[Block | None]:
         (Message("column_training_data"), results.train.metrics),
     ]
     table = side_by_side(Message("table_training"), samples, compared_metrics(facts))
-    return [paragraph(Message("training_looks_better"), gap, shift), table]
+    return [paragraph(Message("training_looks_better"), gap, shift, facts.at_usual_threshold), table]
 
 
 def _folds_heading(folds: FoldSpread) -> Message:
@@ -76,7 +76,7 @@ def _in_production(facts: Facts) -> list[Block | None]:
         (Message("column_test_data"), facts.test),
         (Message("column_projected"), decision.production),
     ]
-    corrected = decision.tuned_on == "test"
+    corrected = decision.is_corrected
     if corrected:
         samples.append((Message("column_on_new_data"), decision.expected))
     table = side_by_side(Message("table_production"), samples, ["cases", "flagged", "fn", "recall", "precision"])

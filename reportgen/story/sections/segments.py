@@ -2,8 +2,7 @@
 
 from itertools import groupby
 
-from reportgen.evaluation.parts import Gap, Segment
-from reportgen.judging.segments import is_miscalibrated, is_uneven, is_weak
+from reportgen.evaluation.parts import Segment
 from reportgen.story.blocks import Section, paragraph
 from reportgen.story.facts import Facts
 from reportgen.story.messages import Message
@@ -25,12 +24,12 @@ def segments(facts: Facts) -> Section | None:
         return None
     every = facts.results.segments
     heading = next((key for code, key in _HEADINGS.items() if facts.finding(code)), None)
-    marks = any(_marked(segment) for segment in every)
     intro = paragraph(
         Message("segments_bars"),
-        Message("segments_marks") if marks else None,
+        Message("segments_marks") if facts.evaluation.marks.segments else None,
         Message("segments_same_mix") if facts.many else Message("segments_same_rule"),
         Message("segments_rates_differ") if facts.finding("uneven-segments") else None,
+        facts.at_usual_threshold,
     )
     tables = [_table(facts, name, list(members)) for name, members in groupby(every, key=lambda each: each.column)]
     notes = paragraph(
@@ -42,12 +41,9 @@ def segments(facts: Facts) -> Section | None:
     return Section("segments", Message(heading), [intro, *tables, notes] if tables else [])
 
 
-def _marked(segment: Segment) -> set[str]:
-    return {gap.metric for gap in segment.gaps if is_weak(gap) or _is_worse_off(gap) or is_miscalibrated(gap)}
-
-
-def _is_worse_off(gap: Gap) -> bool:
-    return is_uneven(gap) and (gap.value > gap.others if gap.metric == "fpr" else gap.value < gap.others)
+def _marked(facts: Facts, segment: Segment) -> set[str]:
+    own = (segment.column, segment.value)
+    return {measure for column, value, measure in facts.evaluation.marks.segments if (column, value) == own}
 
 
 def _testable(segment: Segment) -> bool:
@@ -62,11 +58,11 @@ def _table(facts: Facts, name: str, members: list[Segment]) -> Table:
     drawn = ["accuracy"] if facts.many else ["recall", "fpr", "precision"]
     drawn += ["auc"] if facts.skill_measure == "auc" else []
     backtested = facts.two is not None and any(map(_has_backtest, members))
-    by_weight = sorted(members, key=lambda each: (not _marked(each), -each.metrics["rows"].number))
+    by_weight = sorted(members, key=lambda each: (not _marked(facts, each), -each.metrics["rows"].number))
     on_paper, names = {each.value for each in by_weight[:MOST_ON_PAPER]}, short_names((e.value for e in members), 40)
     rows = []
     for segment in members:
-        metrics, marked = segment.metrics, _marked(segment)
+        metrics, marked = segment.metrics, _marked(facts, segment)
         cells = [number(metrics["rows"], "count")]
         cells += [number(metrics["prevalence"].value, "fine_percent")] if facts.two else []
         cells += [backtest_cell(metrics, "prevalence" in marked)] if backtested else []

@@ -56,10 +56,15 @@ def compared_metrics(facts: Facts) -> list[str]:
     return ["rows", "balanced_accuracy", "recall", "precision"]
 
 
+def two_sided(p_value: float | None) -> float | None:
+    """The back-test's own p-value is near 1 for scores that are far too high, which would read as a pass."""
+    return None if p_value is None else 2 * min(p_value, 1 - p_value)
+
+
 def backtest_cell(metrics: Metrics, marked: bool = False) -> Cell:
-    """The rate that the scores expect, and how likely so many positives are if they are right."""
-    p_value = metric(metrics, "backtest_p")
-    note = Quantity(p_value, "p_value") if p_value.value is not None else None
+    """The rate that the scores expect, and how likely so large a gap to the observed one is if they are right."""
+    p_value = two_sided(metric(metrics, "backtest_p").value)
+    note = None if p_value is None else Quantity(p_value, "p_value")
     return Cell(Quantity(metric(metrics, "mean_score").value, "fine_percent"), note, "marked" if marked else "")
 
 

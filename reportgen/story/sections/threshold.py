@@ -76,11 +76,13 @@ def _rules(facts: Facts) -> Table:
     two, money = facts.two, facts.money
     assert two
     decision = two.decision
-    own = "rule_of_report" if not facts.top_of_list else "rule_usual"
-    counted = decision.production or facts.test
-    rows = [_row(facts, Message(own), decision.threshold, counted, chosen=not facts.top_of_list)]
+    own = Message("rule_page_one" if facts.top_of_list else "rule_of_report")
+    rows = [_row(facts, own, decision.threshold, decision.production or facts.test, chosen=True)]
+    if usual := facts.evaluation.results.rule if facts.top_of_list else None:
+        counted = usual.production or facts.evaluation.results.test.metrics
+        rows.append(_row(facts, Message("rule_usual"), usual.threshold, counted))
+    listed = [decision.threshold, usual.threshold] if usual else [decision.threshold]
     others = {
-        "rule_page_one": facts.top_of_list,
         "rule_assured": decision.assured,
         "rule_full_capacity": decision.capacity.filled if decision.capacity else None,
         "rule_score_alone": money.by_score if money else None,
@@ -91,14 +93,19 @@ def _rules(facts: Facts) -> Table:
     for cut, same in groupby(ordered, key=lambda each: each.threshold):
         optima = list(same)
         goals = Message("best_for", goals=[_goal(each) for each in optima])
-        if cut == decision.threshold:
-            rows[0] = rows[0]._replace(note=goals)
+        if cut in listed:
+            rows[listed.index(cut)] = rows[listed.index(cut)]._replace(note=goals)
         else:
             rows.append(_row(facts, goals, cut, optima[0].values))
     columns = [column("rule", 34), column("expected_value" if decision.ranked_by == "value" else "threshold", 14)]
     columns += [column("flagged"), column("recall"), column("precision"), column("false_alarms")]
     chosen_on = Message("rules_chosen_on_validation" if facts.reading.validated else "rules_chosen_on_test")
-    is_said_before = decision.tuned_on == "test" and facts.verdict.recommends and "verdict" in facts.settings.sections
+    is_said_before = (
+        decision.is_corrected
+        and not facts.top_of_list
+        and facts.verdict.recommends
+        and "verdict" in facts.settings.sections
+    )
     notes = [
         Message("rules_are_counted") if is_said_before else chosen_on,
         *([] if money else [Message("cost_ratio_is")]),
@@ -115,7 +122,7 @@ def _goal(optimum: Optimum) -> Message:
 
 def _point_row(facts: Facts, key: str, point: OperatingPoint) -> Row:
     figures = point.metrics if facts.projected else point.counted or point.metrics
-    return _row(facts, Message(key), point.threshold, figures, chosen=point is facts.top_of_list)
+    return _row(facts, Message(key), point.threshold, figures)
 
 
 def _row(facts: Facts, name: Text, cut: float | None, figures: Mapping[str, Number], chosen: bool = False) -> Row:

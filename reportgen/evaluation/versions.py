@@ -1,23 +1,21 @@
-"""One archived version as a history sees it, and what can be said of one against another."""
+"""One archived version as a history sees it."""
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
 
+from reportgen.evaluation.changes import changed_since
 from reportgen.evaluation.decisions import Decision
 from reportgen.evaluation.digest import Digest
-from reportgen.evaluation.record import Source
+from reportgen.evaluation.record import METHODS
+from reportgen.evaluation.results import Criterion, Standing
 from reportgen.settings.options import AMOUNTS
 from reportgen.stats.estimate import Estimate, Metrics
-from reportgen.stats.intervals import difference
-from reportgen.story.terms import metric
 
 Flaw = Literal["damaged", "no-checksums", "newer"]
-ALIKE_IN_LENGTH = 0.005
-_PRICING = (*AMOUNTS, "success_rate", "currency", "prevalence", "population")
+_PRICING = (*AMOUNTS, "cost_ratio", "success_rate", "currency", "prevalence", "population")
 
 
 class Unusable(NamedTuple):
@@ -55,13 +53,15 @@ class Version:
         is_priced = results.decision.money is not None and results.decision.money.kind != "ratio"
         return shown | {
             "threshold": Estimate(None if results.decision.rule == "predicted" else threshold),
-            "gain": metric(shown, "gain") if is_priced else Estimate(),
+            "gain": shown.get("gain", Estimate()) if is_priced else Estimate(),
         }
 
     @property
     def pricing(self) -> tuple[object, ...]:
         """Gains can be compared only where this is the same."""
-        return (self.digest.methods, *(getattr(self.digest.settings, name) for name in _PRICING))
+        has_changed = changed_since(self.digest)
+        methods = self.digest.methods if has_changed("gain") or has_changed("expected/gain") else METHODS
+        return (methods, *(getattr(self.digest.settings, name) for name in _PRICING))
 
     @property
     def scale(self) -> tuple[object, ...]:
@@ -72,7 +72,7 @@ class Version:
     def class_sizes(self) -> tuple[object, ...]:
         classes = self.digest.results.classes
         sizes = [(name, each.metrics.positives.value) for name, each in classes.items()]
-        totals = (metric(self.test, name).value for name in ("cases", "positives"))
+        totals = (self.test.get(name, Estimate()).value for name in ("cases", "positives"))
         return (self.digest.reading.positive, *totals, *sizes)
 
 
@@ -93,51 +93,14 @@ def data_sets(versions: Sequence[Version]) -> dict[str, int]:
 
 
 class Change(NamedTuple):
-    measure: str
+    """A version against the one before it."""
+
+    judged_on: Criterion
     new: Estimate
     old: Estimate
+    # More is better, whatever it is judged on.
     lead: Estimate
-    # Case by case, from the newer version's own report.
-    paired: bool
-
-    @property
-    def standing(self) -> Literal["better", "worse", "unclear"]:
-        low, high = self.lead.bounds
-        return "better" if low > 0 else "worse" if high < 0 else "unclear"
-
-
-def change_between(new: Version, old: Version) -> Change | None:
-    """Judged on what the decision is for, where both made the same kind. None where they share no measure."""
-    for measure, ours, theirs in _measures(new, old):
-        first, second = metric(ours, measure), metric(theirs, measure)
-        if first.value is not None and second.value is not None:
-            if paired := _paired_lead(new, old, measure, first.value - second.value):
-                return Change(measure, first, second, paired, paired=True)
-            return Change(measure, first, second, difference(first, second), paired=False)
-    return None
-
-
-def _measures(new: Version, old: Version) -> list[tuple[str, Metrics, Metrics]]:
-    if new.decision is None or old.decision is None:
-        return [("accuracy", new.test, old.test)]
-    of_the_decision = []
-    if new.pricing == old.pricing:
-        of_the_decision.append(("gain", new.rule, old.rule))
-        if new.digest.settings.capacity and new.digest.settings.capacity == old.digest.settings.capacity:
-            # Of lists of one length, the precision counts the hits, and its range knows that the length is fixed.
-            lengths = (metric(each.rule, "flagged").number for each in (new, old))
-            measure = "precision" if math.isclose(*lengths, rel_tol=ALIKE_IN_LENGTH) else "recall"
-            of_the_decision.append((measure, new.rule, old.rule))
-    return [*of_the_decision, ("auc", new.test, old.test), ("balanced_accuracy", new.test, old.test)]
-
-
-def _paired_lead(new: Version, old: Version, measure: str, gap: float) -> Estimate | None:
-    """Where the older version's predictions were the newer one's baseline, and came to the same figure there."""
-    comparison = new.digest.comparison
-    baseline = new.digest.reading.sources.get("baseline", Source()).sha256
-    if not (comparison and comparison.paired and baseline):
-        return None
-    lead = metric(comparison.differences, f"{measure}_difference")
-    is_that_version = baseline == old.digest.reading.sources.get("predictions", Source()).sha256
-    is_that_gap = lead.low is not None and abs(lead.number - gap) <= 1e-9 * max(abs(gap), 1)
-    return lead if is_that_version and is_that_gap else None
+    standing: Standing
+    # From the newer version's own report; and there case by case.
+    is_from_report: bool = False
+    paired: bool = False
