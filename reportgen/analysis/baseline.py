@@ -121,4 +121,8 @@ def _measured(run: Run, model: ModelRows, own: TwoClasses | ManyClasses, goal: G
             analysis, threshold_from = analysis.at_threshold(settings.baseline_threshold), "given"
         elif not analysis.ranking.sweep.has_both_classes or (is_fixed and not same_scale):
             analysis, threshold_from = analysis.at_share(own.decision.expected["share_flagged"].number), "same-workload"
-    return Measured(analysis.summary(CURVE_POINTS), analysis.figures(WANTED)), threshold_from
+    results = analysis.summary(CURVE_POINTS)
+    if isinstance(own, TwoClasses) and own.under_the_list and own.top_of_list and analysis.has_scores:
+        as_long = analysis.at_share(own.top_of_list.metrics["share_flagged"].number)
+        results = replace(results, top_of_list=as_long.tuning.point(as_long.choice.selection))
+    return Measured(results, analysis.figures(WANTED)), threshold_from

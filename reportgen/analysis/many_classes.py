@@ -135,7 +135,7 @@ class ManyClassAnalysis:
         if not self.flattery or self.goal.criterion != "accuracy":
             return {}
         metrics = self._measured[0]
-        flattery = min(self.flattery, *(np.nan_to_num(metrics[name].bounds[0]) for name in _ACCURACIES))
+        flattery = min(self.flattery, *(metrics[name].low or 0.0 for name in _ACCURACIES))
         return {name: metrics[name].rescaled(1, -flattery) for name in _ACCURACIES}
 
     def _lead_over_largest(self) -> Estimate:

@@ -19,7 +19,7 @@ from reportgen.analysis.comparing.saved import against_saved, check_saved
 from reportgen.analysis.curves import FEW_CURVE_POINTS
 from reportgen.analysis.run import Measured, Run, figure_name
 from reportgen.analysis.two_class_details import in_full
-from reportgen.analysis.two_classes import TwoClassAnalysis
+from reportgen.analysis.two_classes import CHANCE, TwoClassAnalysis
 from reportgen.evaluation.goal import Goal
 from reportgen.evaluation.record import Evaluation
 from reportgen.evaluation.results import Comparison, League, ManyClasses, Model
@@ -45,7 +45,8 @@ def analyse(predictions: Predictions, settings: Settings, saved_baseline: Evalua
     scores = {name: each.figures[figure_name(goal.criterion)] for name, each in candidates.items()}
     if candidates:
         has_spare = any(goal.from_spare_places(each.results.rule) for each in candidates.values())
-        league = replace(league_of(shared, scores, goal.criterion), counts_spare_places=has_spare)
+        guessing = [name for name, each in candidates.items() if _may_be_guessing(each, goal)]
+        league = replace(league_of(shared, scores, goal.criterion, guessing), counts_spare_places=has_spare)
         model = next(each for each in predictions.candidates if each.name == league.standings[0].name)
     reported = _in_full(run, model, goal, league.flattery if league else None)
     runners_up = league.standings[1:] if league else []
@@ -70,6 +71,11 @@ def analyse(predictions: Predictions, settings: Settings, saved_baseline: Evalua
     if isinstance(reported.results, ManyClasses) and isinstance(theirs := against.baseline.results, ManyClasses):
         comparison = in_the_same_mix(comparison, reported.results, theirs, grouped=against.grouped)
     return Analysed([*models, against.baseline], league, comparison)
+
+
+def _may_be_guessing(model: Measured, goal: Goal) -> bool:
+    skill = goal.score(model.results, goal.skill)
+    return goal.criterion == "gain" and (skill.bounds[0] <= CHANCE or skill.number <= CHANCE)
 
 
 def _each_in_brief(run: Run, goal: Goal) -> dict[str, Measured]:

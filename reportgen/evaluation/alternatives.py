@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from reportgen.evaluation.decisions import Decision
 from reportgen.evaluation.goal import keeps_the_limits
-from reportgen.evaluation.results import Comparison, Model, TwoClasses
+from reportgen.evaluation.results import Comparison, TwoClasses
 from reportgen.settings.options import Settings
 from reportgen.stats.cells import Cells
 from reportgen.stats.estimate import Estimate, Metrics
@@ -43,14 +43,15 @@ class Alternatives(NamedTuple):
 
 
 def alternatives_of(
-    settings: Settings, own: TwoClasses, baseline: Model | None, comparison: Comparison | None
+    settings: Settings, own: TwoClasses, theirs: Decision | None, comparison: Comparison | None
 ) -> Alternatives:
+    """`theirs` is the current model's rule."""
     rule, model = own.decision, alternative_with(own.decision.expected)
     cells, money = model.cells, rule.money
     keeps_floor = bool(reaches(cells.positives / cells.total, settings.min_precision or 0))
     may_take_all = keeps_floor and has_room_for_everyone(rule)
     current = None
-    if baseline and comparison and (theirs := baseline.results.rule):
+    if theirs and comparison:
         current = _current(
             model, theirs.expected, comparison, theirs.floor_met is not False and keeps_the_limits(rule, theirs)
         )

@@ -45,6 +45,8 @@ class Verdict(Record, frozen=True):
     purpose: Purpose
     shows: Literal["decision", "top-of-list"] = "decision"
     against_baseline: Standing | None = None
+    # The current model is the one to keep, but not at the threshold at which it runs.
+    retune_current: bool = False
     against_training: Literal["holds", "overfit", "unclear"] | None = None
     # `production`: the scores fit the production rate, and not the test's.
     calibration: CalibrationVerdict | None = None

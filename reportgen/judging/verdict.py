@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from reportgen.evaluation.alternatives import alternatives_of
+from reportgen.evaluation.alternatives import Alternatives, alternatives_of
 from reportgen.evaluation.decisions import Decision
 from reportgen.evaluation.goal import standing_of
 from reportgen.evaluation.record import Action, Finding, Gate, Marks, Verdict
@@ -77,6 +77,7 @@ def verdict_of(facts: Facts, findings: list[Finding], gates: list[Gate]) -> Verd
         purpose=purpose_of(facts),
         shows="top-of-list" if shows_list else "decision",
         against_baseline=standing,
+        retune_current=ACTIONS[code] == "keep" and _current_needs_another_threshold(facts),
         against_training=_against_training(facts, codes),
         calibration=calibration_verdict(facts),
         modest=is_modest(facts),
@@ -107,11 +108,28 @@ def _faults_of(decision: Decision, *, is_answering: bool) -> Iterator[str]:
         yield "flags-everyone"
 
 
+def _alternatives(facts: Facts, results: TwoClasses) -> Alternatives:
+    theirs = facts.baseline.results.rule if facts.baseline else None
+    return alternatives_of(facts.settings, results, theirs, facts.comparison)
+
+
+def _current_needs_another_threshold(facts: Facts) -> bool:
+    """Where the models are judged on how they rank, the one to keep may be running at a threshold that harms."""
+    results, comparison = facts.two_classes, facts.comparison
+    if not (results and comparison and comparison.judged_on == "auc") or shows_the_list(facts):
+        return False
+    alternatives = _alternatives(facts, results)
+    if alternatives.current is None:
+        return False
+    earns_less = standing_of(comparison.differences.get("gain_difference", Estimate())) == "better"
+    return earns_less or alternatives.current.gain.number < 0 or not alternatives.current.is_allowed
+
+
 def _against_the_alternatives(facts: Facts, results: TwoClasses) -> Iterator[str]:
     """The rule's own faults, and whatever else the owner could do that beats it."""
     decision, money = results.decision, results.decision.money
     faults = set(_faults_of(decision, is_answering=False))
-    alternatives = alternatives_of(facts.settings, results, facts.baseline, facts.comparison)
+    alternatives = _alternatives(facts, results)
     if money and alternatives.everyone.is_allowed and decision.expected["gain_over_everyone"].bounds[1] < 0:
         best = money.best.metrics
         could_beat_it = best["gain_over_everyone"].number > 0 and best["share_flagged"].number < 1

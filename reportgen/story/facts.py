@@ -6,7 +6,7 @@ from reportgen.evaluation.alternatives import Alternatives, alternatives_of, has
 from reportgen.evaluation.decisions import Decision, Money, OperatingPoint
 from reportgen.evaluation.record import Evaluation, Finding
 from reportgen.evaluation.results import ManyClasses, TwoClasses
-from reportgen.evaluation.top_of_list import as_page_one_has
+from reportgen.evaluation.top_of_list import as_page_one_has, under_the_list
 from reportgen.stats.estimate import Estimate, Metrics
 from reportgen.story.messages import Message, Number, Quantity, Text, keyed
 from reportgen.story.pictures import CELLS
@@ -50,8 +50,11 @@ class Facts:
     @cached_property
     def alternatives(self) -> Alternatives:
         assert self.two
-        comparison = None if self.top_of_list else self.evaluation.comparison
-        return alternatives_of(self.settings, self.two, self.evaluation.baseline, comparison)
+        baseline = self.evaluation.baseline
+        current = baseline.results if baseline else None
+        if self.top_of_list and isinstance(current, TwoClasses) and current.scores != "classes":
+            current = under_the_list(current) if current.top_of_list else None
+        return alternatives_of(self.settings, self.two, current.rule if current else None, self.evaluation.comparison)
 
     @property
     def at_usual_threshold(self) -> Message | None:

@@ -77,6 +77,7 @@ def test_answering_is_judged_on_the_share_answered():
 @pytest.mark.parametrize(("cost_ratio", "alone"), [(0.02, "act-on-all"), (30, "do-nothing")])
 def test_a_weak_candidate_leaves_a_current_model_that_earns_in_place(cost_ratio, alone):
     data = rivals(0.5, 2.5)
+    data["model 1"] = data["model 1"].clip(0.15, 0.45)
     assert reportgen.evaluate(data, score="model 1", cost_ratio=cost_ratio).action == alone
     assert reportgen.evaluate(data, score="model 1", baseline_score="model 2", cost_ratio=cost_ratio).action == "keep"
     reportgen.evaluate(data, score="model 2", cost_ratio=cost_ratio).save("old.json")
@@ -173,6 +174,38 @@ def test_what_is_expected_of_the_best_of_many_loses_its_flattery(options, name):
     flattery = best.evaluation.league.flattery
     assert flattery > 0.02 * alone[name] and best.metrics[name] == alone[name]
     assert best.metrics[f"expected/{name}"] == approx(alone.get(f"expected/{name}", alone[name]) - flattery)
+
+
+@pytest.mark.parametrize("form", ["saved", "over capacity"])
+def test_a_current_model_that_loses_money_is_kept_only_with_another_threshold(form):
+    data, costs = rivals(1.5, 1.6), {"cost_fp": 100, "cost_fn": 50}
+    reportgen.evaluate(data, score="model 2", threshold=0.2).save("old.json")
+    held = {"baseline_score": "model 2", "baseline_threshold": 0.2, "capacity": "20%"}
+    report = reportgen.evaluate(
+        data, score="model 1", **costs, **({"baseline": "old.json"} if form == "saved" else held)
+    )
+    assert report.metrics["baseline/gain"] < 0 and report.verdict.startswith("Keep the current model, but change its")
+
+
+def test_a_dummy_among_the_candidates_does_not_hide_the_advice():
+    scores = {"dummy": np.full(3000, 0.3), "real": model()["score"]}
+    report = reportgen.evaluate(y_true=model()["actual"], y_score=scores, cost_fp=1, cost_fn=500)
+    assert report.evaluation.models[0].name == "real" and report.action != "do-not-use"
+
+
+def test_the_current_model_stands_beside_the_top_of_the_list():
+    data = changed(model(6000, 0.02), old=lambda d: d["score"] * (0.5 + noise(d)) / 1.5)
+    report = reportgen.evaluate(data, score="score", baseline_score="old")
+    flagged = report.metrics["top_of_list/flagged"]
+    hits = data["actual"][np.argsort(-data["old"])[:flagged]].sum()
+    assert f"| The current model | {flagged:,} | {hits} |" in report.content(".md").decode()
+
+
+def test_candidates_that_answer_when_sure_can_be_drawn_and_saved():
+    candidates = {name: many_classes(3, 300, separation=each) for name, each in (("a", 2), ("b", 2.05))}
+    assert b"Share answered at the accuracy" in reportgen.evaluate(candidates, min_accuracy=0.9).content(".html")
+    tiny = reportgen.evaluate(y_true=[0, 1, 2], y_pred={"a": [0, 1, 1], "b": [0, 2, 2]})
+    assert b'"league"' in tiny.content(".json")
 
 
 def test_counts_are_used_beside_weights():

@@ -1,7 +1,7 @@
 """Which of several candidates is best, and which cannot be told from it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 from msgspec.structs import replace
@@ -13,15 +13,20 @@ from reportgen.stats.estimate import Estimate
 from reportgen.stats.selection import errors_of, flattery, pair_variances, widening_against
 
 
-def league_of(rows: SharedRows, figures: Mapping[str, Figure], judged_on: Criterion) -> League:
-    """Hsu's comparisons with the best: a model stays in the set unless another beats it, allowing for their number."""
+def league_of(
+    rows: SharedRows, figures: Mapping[str, Figure], judged_on: Criterion, guessing: Collection[str] = ()
+) -> League:
+    """Hsu's comparisons with the best: a model stays in the set unless another beats it, allowing for their number.
+
+    Models that may be only `guessing` come last. They can score what doing without a model does, and so win by luck.
+    """
     if any(figure.estimate.value is None for figure in figures.values()):
         unranked = [
             Placing(name, each.estimate, undefined(each.estimate, each.estimate).estimate, True)
             for name, each in figures.items()
         ]
         return League(judged_on, unranked, None)
-    names = sorted(figures, key=lambda name: -figures[name].estimate.number)
+    names = sorted(figures, key=lambda name: (name in guessing, -figures[name].estimate.number))
     estimates = [figures[name].estimate for name in names]
     variances, covariance = rows.variances([figures[name] for name in names])
     is_known = bool(np.isfinite(covariance).all()) and rows.sampling.degrees > 0

@@ -4,6 +4,7 @@ from reportgen.charts.axes import listing, spanning
 from reportgen.charts.model import Axis, Chart, Dot, Line, Name, Stroke, reference
 from reportgen.evaluation.record import Evaluation
 from reportgen.story.charts.shared import FPR, at_random, list_by_score, value_of
+from reportgen.story.terms import form_of
 
 # The best models get a stroke and a name each; the others share a faint stroke, so that fifty stay readable.
 NAMED_STROKES: tuple[Stroke, ...] = ("main", "second", "third", "fourth")
@@ -12,7 +13,6 @@ NAMED_BESIDE_BASELINE: tuple[Stroke, ...] = ("main", "second", "fifth", "fourth"
 # A faint curve only shows where the crowd lies, for which a few points will do.
 FAINT_POINTS = 40
 LEAGUE_ROWS = 15
-_FORMS = {"gain": "money", "tp": "count", "auc": "decimal", "balanced_accuracy": "percent", "accuracy": "percent"}
 
 
 def _overlaid(evaluation: Evaluation, kind: str, x: Axis, y: Axis, along: str) -> Chart | None:
@@ -62,7 +62,7 @@ def league(evaluation: Evaluation) -> Chart | None:
         dots.append(Dot(standing.value.value, row, stroke=stroke, small=not standing.tied))
     ends = [end for each in standings for end in (each.value.low, each.value.value, each.value.high)]
     in_misses = judged_on == "gain" and evaluation.settings.cost_ratio is not None
-    title, form = ("ratio_gain_axis", "count") if in_misses else (f"{judged_on}_axis", _FORMS[judged_on])
+    title, form = ("ratio_gain_axis", "count") if in_misses else (f"{judged_on}_axis", form_of(judged_on))
     x = spanning(title, ends, form, above=0.04, below=0.04)
     y = listing("league_axis" if len(every) == len(standings) else "league_top_axis", [each.name for each in standings])
     return Chart("league", "league_chart", "wide", 30 + 13 * len(standings), x, y, lines, dots=dots)
@@ -81,5 +81,5 @@ def folds(evaluation: Evaluation) -> Chart | None:
         Line(spread.values, heights, "none"),
         reference([overall, overall], [0, 1], "dashed", "all_folds", 0.95),
     ]
-    x = spanning(f"{spread.measure}_axis", [*spread.values, overall], _FORMS[spread.measure], above=0.1, below=0.1)
+    x = spanning(f"{spread.measure}_axis", [*spread.values, overall], form_of(spread.measure), above=0.1, below=0.1)
     return Chart("folds", "folds_chart", "wide", 76, x, Axis("folds_axis", form=None), lines, dots=dots)

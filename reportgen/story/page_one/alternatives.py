@@ -67,6 +67,8 @@ def _about_the_current(facts: Facts) -> Iterator[Text]:
         yield Message("current_is_scaled_up" if comparison.paired else "current_is_scaled")
     if not current.is_allowed and comparison.judged_on == "auc" and facts.decision:
         yield Message("current_is_over_capacity" if facts.decision.capacity else "current_is_under_floor")
+    elif comparison.judged_on == "auc" and facts.money:
+        yield Message("current_is_for_another_goal")
 
 
 def _for_two_classes(facts: Facts) -> Table:

@@ -99,6 +99,8 @@ def _other_action(facts: Facts) -> Message:
         return Message("headline_switch", model=model, reason=_lead_over_current(facts))
     if facts.verdict.code == "current-earns-most":
         return Message("headline_current_earns_most")
+    if facts.verdict.retune_current:
+        return Message("headline_keep_and_retune")
     if action == "keep":
         standing = facts.verdict.against_baseline or "too-close"
         return keyed("headline_keep_of_many" if league else "headline_keep", standing)

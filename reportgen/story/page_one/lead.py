@@ -18,7 +18,8 @@ def lead_of(facts: Facts, headline: Headline) -> Sentences:
         futile = Message("no_model_could_pay") if facts.no_model_could_pay else None
         return [*deciding, futile, *among_candidates(facts)]
     if action == "keep":
-        reasons = [*against_current(facts), _everyone_beats_both(facts), Message("keep_next_step")]
+        step = Message("retune_next_step" if facts.verdict.retune_current else "keep_next_step")
+        reasons = [*against_current(facts), _everyone_beats_both(facts), step]
     elif facts.does_without_model:
         reasons = [facts.costs, *_without_the_model(facts)]
     elif action == "do-not-use":
