@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from msgspec.structs import replace
 
+from reportgen.analysis.breakdowns.publishing import Breakdowns
 from reportgen.analysis.calibration import calibration_of, is_graded
 from reportgen.analysis.comparing.differences import Figure
 from reportgen.analysis.comparing.influences import GOAL, decision_figures
@@ -83,7 +84,7 @@ class AnsweringAnalysis:
         metrics = measured(self.tuning.test, self._choice.selection)
         return {new: metrics[old] for old, new in ANSWERED.items()}
 
-    def results(self) -> Answering:
+    def results(self, others: Breakdowns) -> Answering:
         test, choice = self.tuning.test, self._choice
         assured, sweep = choice.decision.assured if choice else None, test.sweep
         named = {"assured": assured.threshold} if assured and assured.threshold is not None else {}
@@ -94,7 +95,7 @@ class AnsweringAnalysis:
             and 0 <= sweep.scores[-1] <= sweep.scores[0] <= 1
             and is_graded(sweep)
         ):
-            calibration = calibration_of(test.scores, test.scores.calibration_slope(), AS_COUNTED)
+            calibration = calibration_of(test, test.scores.calibration_slope(), AS_COUNTED, others)
         without_costs = replace(points, cost_ratios=[], cost_points=[], costs_exact=False)
         return Answering(choice.decision if choice else None, without_costs, calibration)
 

@@ -20,7 +20,7 @@ from reportgen.stats.cells import Projection
 from reportgen.stats.estimate import Estimate
 from reportgen.support import progress
 
-WANTED = (*COMPARED, GOAL)
+WANTED = (*COMPARED, "auc_within_folds", GOAL)
 # By option: the outcome on which that amount is paid. An action is paid for on both.
 _PAID_ON = {"cost_fn": True, "case_value": True, "cost_fp": False}
 
@@ -109,8 +109,7 @@ def _measured(run: Run, model: ModelRows, own: TwoClasses | ManyClasses, goal: G
     """It follows the same rule, on like cases. A threshold that is not on its scale becomes the same workload."""
     settings, is_paired = run.settings, run.predictions.paired
     onto = None if is_paired or isinstance(own, ManyClasses) else _onto_the_same_cases(model.test, own)
-    in_its_direction = Run(run.predictions, replace(settings, direction=settings.direction_of_baseline))
-    analysis = in_its_direction.analysis_of(model, goal, by_row=True, onto=onto)
+    analysis = run.analysis_of(model, goal, by_row=True, onto=onto)
     threshold_from: ThresholdFrom = "same-rule"
     if isinstance(analysis, ManyClassAnalysis):
         return Measured(analysis.as_baseline(), analysis.figures(WANTED)), threshold_from
@@ -124,5 +123,5 @@ def _measured(run: Run, model: ModelRows, own: TwoClasses | ManyClasses, goal: G
     results = analysis.summary(CURVE_POINTS)
     if isinstance(own, TwoClasses) and own.under_the_list and own.top_of_list and analysis.has_scores:
         as_long = analysis.at_share(own.top_of_list.metrics["share_flagged"].number)
-        results = replace(results, top_of_list=as_long.tuning.point(as_long.choice.selection))
+        results = replace(results, top_of_list=as_long.tuning.point(as_long.choice.selection, as_long.choice.selection))
     return Measured(results, analysis.figures(WANTED)), threshold_from

@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from reportgen.analysis.breakdowns.pooling import FEWEST_ROWS
+from reportgen.analysis.breakdowns.pooling import FEWEST_CASES
+from reportgen.analysis.breakdowns.publishing import Breakdowns, grades_apart
+from reportgen.analysis.ranking import Ranking
 from reportgen.evaluation.parts import Calibration, Grade, ScoreGroup
 from reportgen.stats.arrays import Floats, Integers, ratio, runs_of_at_least
 from reportgen.stats.capture import cuts_within
@@ -53,8 +55,9 @@ def is_graded(sweep: Sweep) -> bool:
     return sweep.has_both_classes and bool(np.any((sweep.scores[:3] > 0) & (sweep.scores[:3] < 1)))
 
 
-def calibration_of(scores: Scores, slope: Estimate, projection: Projection) -> Calibration:
-    sweep = scores.sweep
+def calibration_of(ranking: Ranking, slope: Estimate, projection: Projection, others: Breakdowns) -> Calibration:
+    """The grades are kept apart from the `others`."""
+    scores, sweep = ranking.scores, ranking.sweep
     found = _calibration(scores.pooled, scores.residual_inflation, slope)
     ones, above_zero = sweep.cells(sweep.cuts_at([1.0, math.ulp(0.0)])).flagged
     half = None
@@ -62,7 +65,9 @@ def calibration_of(scores: Scores, slope: Estimate, projection: Projection) -> C
         per_positive, per_negative = projection.factors(sweep.cells(0))
         half = float(per_positive / (per_positive + per_negative))
     extreme = float(sweep.total - above_zero + ones)
-    return replace(found, extreme_scores=extreme, half_in_production=half, grades=_grades(scores))
+    return replace(
+        found, extreme_scores=extreme, half_in_production=half, grades=_grades(scores, _grade_cuts(ranking, others))
+    )
 
 
 def production_calibration(scores: Scores, slope: Estimate, projection: Projection) -> Calibration | None:
@@ -122,18 +127,22 @@ def _slope_p(slope: Estimate) -> float:
     return chi_square_p(((slope.number - 1) / error) ** 2, 1) if error > 0 else 1.0
 
 
-def _grade_cuts(sweep: Sweep) -> Integers:
+def _grade_cuts(ranking: Ranking, others: Breakdowns) -> Integers:
+    sweep = ranking.sweep
     cuts: Integers = np.arange(min(sweep.last, MOST_GRADES) + 1)
     if sweep.last > MOST_GRADES:
         cuts = distinct(np.append(0, cuts_within(sweep, np.arange(1, 11) / 10 * sweep.total)))
     block = sweep.merged(cuts).block()
     rows = np.nan_to_num(ratio((block.pos + block.neg) ** 2, block.pos_squares + block.neg_squares))
-    return np.asarray(cuts[runs_of_at_least(rows, FEWEST_ROWS)])
+    cuts = cuts[runs_of_at_least(rows, FEWEST_CASES)]
+    if len(cuts) > 1 and (others.exact or ranking.rows.people is not None):
+        cuts = cuts[grades_apart(ranking.kinds(cuts)[0] // 2, len(cuts) - 1, others, ranking.rows)]
+    return np.asarray(cuts)
 
 
-def _grades(scores: Scores) -> list[Grade]:
+def _grades(scores: Scores, cuts: Integers) -> list[Grade]:
     """Lowest scores first."""
-    sweep, inflation, cuts = scores.sweep, scores.residual_inflation, _grade_cuts(scores.sweep)
+    sweep, inflation = scores.sweep, scores.residual_inflation
     pooled = sweep.pooled(cuts)
     grades = []
     for index, row in enumerate(np.array(_bins(pooled.block(), sweep.weighted)).T):

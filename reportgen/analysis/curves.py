@@ -9,6 +9,7 @@ from reportgen.analysis.ranking import Ranking
 from reportgen.evaluation.parts import Curve, DecisionCurve, Depth, Histogram
 from reportgen.stats import formulas
 from reportgen.stats.arrays import NOISE, Floats, ratio, series
+from reportgen.stats.blurring import Blur
 from reportgen.stats.capture import cut_within, filled_to, score_range
 from reportgen.stats.catalogue import METRICS
 from reportgen.stats.cells import Cells, Projection
@@ -38,14 +39,16 @@ def _curve(cells: Cells) -> Curve:
     return Curve(*(series(np.round(METRICS[name].formula(cells), 9)) for name in Curve.__struct_fields__))
 
 
-def depths_of(sweep: Sweep, shares: Floats, by_value: Sweep | None = None) -> list[Depth]:
+def depths_of(sweep: Sweep, shares: Floats, *priced: tuple[Sweep, Blur]) -> list[Depth]:
+    """`priced` are the lists by score and, where there is one, by expected value."""
     cases = shares * sweep.total
     hits = filled_to(sweep, cases)["tp"]
 
-    def money_caught(order: Sweep | None) -> Series:
-        if order is None or "won" not in order.running:
-            return [None] * len(shares)
-        return series(formulas.value_recall(order.cells_of(filled_to(order, cases))))
+    money_caught = [
+        series(formulas.value_recall(order.cells_of(blur(filled_to(order, cases)))))
+        for order, blur in priced
+        if "won" in order.running
+    ]
 
     recall = hits / sweep.positives
     columns = (
@@ -57,7 +60,7 @@ def depths_of(sweep: Sweep, shares: Floats, by_value: Sweep | None = None) -> li
         np.minimum(hits / cases, 1),
         recall / shares,
     )
-    rows = zip(*(column.tolist() for column in columns), money_caught(sweep), money_caught(by_value), strict=True)
+    rows = zip(*(column.tolist() for column in columns), *money_caught, strict=True)
     return [Depth(*row) for row in rows]
 
 
@@ -116,7 +119,7 @@ def multiples(step: float, first: float, last: float) -> Floats:
 
 
 def by_threshold(
-    ranking: Ranking, projection: Projection, histogram: Histogram, chosen: float | None
+    ranking: Ranking, projection: Projection, histogram: Histogram, chosen: float | None, blur: Blur
 ) -> dict[str, Series]:
     """Evenly spaced thresholds over the bulk of the scores, and the chosen one unless it lies far outside."""
     low, high = histogram.edges[0], histogram.edges[-1]
@@ -127,7 +130,8 @@ def by_threshold(
         sorted({*spaced(min([low, *nearby]), max([high, *nearby]), PROFILE_POINTS).tolist(), *nearby})
     )
     sweep = ranking.sweep
-    found = figures(projection.apply(sweep.cells(sweep.cuts_at(ranking.sign * thresholds))))
+    sums = blur(sweep.sums(sweep.cuts_at(ranking.sign * thresholds)))
+    found = figures(projection.apply(sweep.cells_of(sums)))
     names = [name for name in ("recall", "precision", "share_flagged", "gain") if name in found]
     return {"threshold": series(thresholds)} | {name: series(found[name]) for name in names}
 

@@ -7,15 +7,18 @@ import numpy as np
 
 from reportgen.analysis.ranking import Ranking, Selection
 from reportgen.reading.predictions import Rows
-from reportgen.stats.arrays import Floats, plain, ratio
+from reportgen.stats.arrays import Floats, dot, plain, ratio, tally_of
 from reportgen.stats.catalogue import METRICS
 from reportgen.stats.cells import AS_COUNTED, Cells, Payoff, Projection
 from reportgen.stats.crossfit import VARIANCE_ALLOWANCE, without_hits
+from reportgen.stats.distributions import Z, critical_value
 from reportgen.stats.estimate import Estimate, Metrics
 from reportgen.stats.intervals import bootstrap_t
 from reportgen.stats.measuring import Tally, measure
 
 MONEY = tuple(name for name, metric in METRICS.items() if metric.costs)
+# Periods of very unequal size count as fewer. With the one degree of freedom of two, a range would say nothing.
+FEWEST_PERIODS, FEWEST_DEGREES = 1.5, 2
 _LIMITS = {"cost": (0, np.inf), "value_recall": (0, 1)}
 
 
@@ -51,8 +54,53 @@ def _measured(
     ranking: Ranking, selection: Selection, tally: Tally, projection: Projection, ranged: tuple[str, ...]
 ) -> Metrics:
     metrics, payoff = measure(tally, projection), ranking.payoff
-    if payoff is None or not payoff.per_case:
-        return metrics
+    if payoff and payoff.per_case:
+        metrics = _with_own_amounts(metrics, ranking, selection, tally, projection, ranged)
+    if payoff and ranking.rows.periods:
+        sums = [name for name in ranged if name in metrics and name != "value_recall" and metrics[name].low is not None]
+        metrics |= {name: _over_periods(name, metrics, ranking, selection, projection) for name in sums}
+    return metrics
+
+
+def _over_periods(
+    name: str, metrics: Metrics, ranking: Ranking, selection: Selection, projection: Projection
+) -> Estimate:
+    """Widened by as much as the periods differ beyond chance, since those to come will differ too."""
+    assert ranking.payoff
+    variance, degrees = ranking.once(
+        ("periods", name, selection.flags, projection), partial(_between_periods, name, ranking, selection, projection)
+    )
+    value, (low, high) = metrics[name].number, metrics[name].bounds
+    excess = variance - ((high - low) / 2 / Z) ** 2
+    if not excess > 0:
+        return metrics[name]
+    below, above = np.hypot([value - low, high - value], critical_value(max(degrees, FEWEST_DEGREES)) * excess**0.5)
+    least, most = _limits(name, metrics, ranking.payoff)
+    return Estimate(value, float(min(max(value - below, least), low)), float(max(min(value + above, most), high)))
+
+
+def _between_periods(name: str, ranking: Ranking, selection: Selection, projection: Projection) -> tuple[float, float]:
+    """The variance with each period as one case, and its degrees of freedom."""
+    rows, cells = ranking.rows, ranking.sweep.cells_of(selection.sums)
+    assert ranking.payoff and rows.periods
+    influence = money_influence(name, rows, ranking.payoff, selection.flags(), cells, projection)
+    codes, length = rows.periods.codes, len(rows.periods.names)
+    sums = tally_of(codes, length, influence if rows.mass is None else influence * rows.mass) / rows.repeats
+    shares = tally_of(codes, length, rows.mass) / rows.repeats / cells.total
+    periods = 1 / dot(shares, shares)
+    return (dot(sums, sums) * periods / (periods - 1), periods - 1) if periods > FEWEST_PERIODS else (0.0, 0.0)
+
+
+def _with_own_amounts(
+    metrics: Metrics,
+    ranking: Ranking,
+    selection: Selection,
+    tally: Tally,
+    projection: Projection,
+    ranged: tuple[str, ...],
+) -> Metrics:
+    payoff = ranking.payoff
+    assert payoff
     for name in MONEY:
         if name not in metrics or (value := metrics[name].value) is None:
             continue

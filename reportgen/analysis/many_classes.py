@@ -12,6 +12,7 @@ from reportgen.analysis.answering import AnsweringAnalysis, answering_of, with_t
 from reportgen.analysis.breakdowns.folds import fold_spread
 from reportgen.analysis.breakdowns.parts import ClassMatrix, class_matrix
 from reportgen.analysis.breakdowns.periods import timeline_of
+from reportgen.analysis.breakdowns.publishing import breakdowns_of
 from reportgen.analysis.breakdowns.segments import many_class_segments
 from reportgen.analysis.comparing.differences import Figure, SharedRows
 from reportgen.analysis.comparing.influences import GOAL, class_figures
@@ -97,7 +98,8 @@ class ManyClassAnalysis:
             for name, sample in self._measured[1].items()
         }
         answering = self._answering if self.goal.criterion == "share_answered" else None
-        return replace(self.summary(), classes=classes, answering=answering.results() if answering else None)
+        when_sure = answering.results(breakdowns_of(self.rows)) if answering else None
+        return replace(self.summary(), classes=classes, answering=when_sure)
 
     def in_full(self) -> ManyClasses:
         matrix, (metrics, classes) = self._matrix, self._measured
@@ -107,6 +109,10 @@ class ManyClassAnalysis:
                 "Answering only when sure needs a probability for each class, or the confidence in the predicted one. "
                 "Name that column with --score."
             )
+        breakdowns = breakdowns_of(matrix.rows)
+        timeline, _ = timeline_of(
+            breakdowns.periods, lambda members: matrix.part(members).metrics(drawn=False), "accuracy"
+        )
         results = replace(
             self.summary(),
             test=Sample(metrics | (answering.counted() if answering else {})),
@@ -114,12 +120,12 @@ class ManyClassAnalysis:
             matrix=matrix.counts[:, :-1].tolist(),
             invalid=invalid.tolist() if invalid.any() else [],
             confusions=_confusions(matrix.counts, self.names),
-            answering=answering.results() if answering else None,
+            answering=answering.results(breakdowns) if answering else None,
             lead_over_largest=self._lead_over_largest(),
             expected=self._expected(),
             disagreements=self._disagreements(),
-            segments=many_class_segments(matrix),
-            timeline=timeline_of(matrix.rows, lambda members: matrix.part(members).metrics(drawn=False), "accuracy"),
+            segments=many_class_segments(matrix, breakdowns),
+            timeline=timeline,
             folds=fold_spread(matrix.rows, "accuracy", lambda members: _accuracy(matrix.part(members).counts)),
         )
         if self.model.train is None:

@@ -17,6 +17,7 @@ from reportgen.analysis.comparing.league import (
 from reportgen.analysis.comparing.mixes import in_the_same_mix
 from reportgen.analysis.comparing.saved import against_saved, check_saved
 from reportgen.analysis.curves import FEW_CURVE_POINTS
+from reportgen.analysis.rivals import with_rivals
 from reportgen.analysis.run import Measured, Run, figure_name
 from reportgen.analysis.two_class_details import in_full
 from reportgen.analysis.two_classes import CHANCE, TwoClassAnalysis
@@ -49,6 +50,10 @@ def analyse(predictions: Predictions, settings: Settings, saved_baseline: Evalua
         league = replace(league_of(shared, scores, goal.criterion, guessing), counts_spare_places=has_spare)
         model = next(each for each in predictions.candidates if each.name == league.standings[0].name)
     reported = _in_full(run, model, goal, league.flattery if league else None)
+    if league and (timeline := reported.results.timeline):
+        reported = reported._replace(
+            results=replace(reported.results, timeline=with_rivals(timeline, run, model.name, goal))
+        )
     runners_up = league.standings[1:] if league else []
     models = [Model(model.name, "candidate", reported.results)]
     models += [Model(each.name, "candidate", candidates[each.name].results) for each in runners_up]

@@ -11,6 +11,7 @@ from reportgen.evaluation.parts import Chances
 from reportgen.reading.predictions import Rows
 from reportgen.settings.options import Settings
 from reportgen.stats.arrays import Floats, Integers, Result, in_parallel, spans
+from reportgen.stats.blurring import Blur, blur_of
 from reportgen.stats.capture import Factors, cut_within
 from reportgen.stats.cells import Payoff
 from reportgen.stats.measuring import Tally
@@ -143,6 +144,12 @@ class Ranking:
         result: Result = self._remembered[key]
         return result
 
+    def blur(self, exact: Selection) -> Blur:
+        """For the money of any other list. A rule with a threshold for each period is no list of this ranking."""
+        sums = None if exact.threshold is None else exact.sums
+        key = (float(sums["tp"]), float(sums["fp"])) if sums else None
+        return self.once(("blur", key), lambda: blur_of(self.sweep, sums))
+
     def tally(self, selection: Selection) -> Tally:
         def kinds() -> tuple[Integers, int]:
             return (selection.flags() == 0) * np.int8(2) + ~self.rows.outcome, 4
@@ -151,7 +158,9 @@ class Ranking:
         return Tally(self.sweep.cells_of(selection.sums), self.sweep.squares_of(selection.sums), design)
 
     def part(self, chosen: Integers) -> "Ranking":
-        rows = replace(self.rows, score=None, predicted=None, folds=None, periods=None, amounts={}, segments={})
+        rows = replace(
+            self.rows, score=None, predicted=None, folds=None, periods=None, people=None, amounts={}, segments={}
+        )
         payoff = self.payoff
         if payoff and payoff.per_case:
             benefit, false_alarm = (each[chosen] if np.ndim(each) else each for each in payoff[1:])

@@ -9,12 +9,14 @@ from reportgen.analysis import curves
 from reportgen.analysis.breakdowns.folds import fold_spread
 from reportgen.analysis.breakdowns.parts import TwoClassParts
 from reportgen.analysis.breakdowns.periods import timeline_of
+from reportgen.analysis.breakdowns.publishing import Breakdowns, breakdowns_of
 from reportgen.analysis.breakdowns.segments import two_class_segments
+from reportgen.analysis.breakdowns.shifts import shift_of
+from reportgen.analysis.breakdowns.withholding import without_telling_money
 from reportgen.analysis.calibration import calibration_of, is_graded, production_calibration
 from reportgen.analysis.comparing.differences import SharedRows
 from reportgen.analysis.comparing.influences import decision_figures
 from reportgen.analysis.deciding import alternatives
-from reportgen.analysis.deciding.decision import decide
 from reportgen.analysis.deciding.money import money_of
 from reportgen.analysis.deciding.points import capacity_points, threshold_points
 from reportgen.analysis.deciding.review import review_of
@@ -38,7 +40,7 @@ from reportgen.stats.ranking import auc_of
 
 def in_full(analysis: TwoClassAnalysis, *, rounded: bool) -> TwoClasses:
     """`rounded` says that an engine has rounded the scores."""
-    results, sweep = analysis.summary(), analysis.ranking.sweep
+    results, sweep, breakdowns = analysis.summary(), analysis.ranking.sweep, breakdowns_of(analysis.rows)
     review = review_of(analysis.tuning, analysis.choice.selection, analysis.settings, by_value=analysis.ranks_by_value)
     decision = replace(results.decision, money=_money(analysis), review=review)
     results = replace(results, decision=decision, chances=analysis.calibrated.table if analysis.calibrated else None)
@@ -53,22 +55,22 @@ def in_full(analysis: TwoClassAnalysis, *, rounded: bool) -> TwoClasses:
         results = replace(results, rounding_error=float(tied) / (2 * sweep.positives * sweep.negatives))
     if analysis.has_scores and sweep.has_both_classes:
         results = _with_alternatives(analysis, results)
-        results = _with_curves(analysis, results)
-    results = _with_training(analysis, _with_breakdowns(analysis, results))
+        results = _with_curves(analysis, results, breakdowns)
+    results = _with_training(analysis, _with_breakdowns(analysis, results, breakdowns))
     return replace(
         results,
         folds=_folds(analysis),
         disagreements=_disagreements(analysis),
-        under_the_list=_under_the_list(analysis, results),
+        under_the_list=_under_the_list(analysis, results, breakdowns),
     )
 
 
-def _under_the_list(analysis: TwoClassAnalysis, results: TwoClasses) -> UnderTheList | None:
+def _under_the_list(analysis: TwoClassAnalysis, results: TwoClasses, breakdowns: Breakdowns) -> UnderTheList | None:
     top, wants_ranking = results.top_of_list, analysis.settings.purpose == "rank" or wastes_the_ranking(results)
     if top is None or top.threshold is None or results.decision.rule != "default" or not wants_ranking:
         return None
     listed = analysis.at_threshold(top.threshold)
-    again = _with_training(listed, _with_breakdowns(listed, results))
+    again = _with_training(listed, _with_breakdowns(listed, results, breakdowns))
     return UnderTheList(again.train, again.segments, again.timeline, _disagreements(listed))
 
 
@@ -76,7 +78,7 @@ def _money(analysis: TwoClassAnalysis) -> Money | None:
     money = money_of(analysis.tuning, analysis.choice, analysis.settings)
     if money is None or not analysis.ranks_by_value:
         return money and replace(money, amount_follows_outcome=analysis.amount_follows_outcome)
-    on_score = decide(analysis.by_score, analysis.settings, probabilities=analysis.probabilities)
+    on_score = analysis.choice_by_score
     own, other = (
         decision_figures(tuning, choice, analysis.metrics, ["gain"], analysis.goal)["gain"]
         for tuning, choice in ((analysis.tuning, analysis.own_choice), (analysis.by_score, on_score))
@@ -98,12 +100,13 @@ def _disagreements(analysis: TwoClassAnalysis) -> float | None:
 
 def _with_alternatives(analysis: TwoClassAnalysis, results: TwoClasses) -> TwoClasses:
     can_tune = analysis.tuning.source.sweep.has_both_classes
-    balanced = alternatives.most_informed(analysis.by_score)
+    balanced = alternatives.most_informed(analysis.by_score, analysis.choice_by_score.selection)
     listed = alternatives.top_of_list(analysis.by_score)
     if analysis.flattery and results.decision.rule == "default":
         listed = analysis.by_score.deflated(listed, *analysis.flattered(listed))
-    top = analysis.by_score.point(listed)
-    optima = alternatives.optima_of(analysis.tuning) if can_tune and results.decision.threshold is not None else []
+    top = analysis.by_score.point(listed, analysis.choice_by_score.selection)
+    has_one_threshold = can_tune and results.decision.threshold is not None
+    optima = alternatives.optima_of(analysis.tuning, analysis.choice.selection) if has_one_threshold else []
     return replace(
         results,
         top_of_list=top,
@@ -130,17 +133,17 @@ def _points(
     return threshold_points(analysis.tuning, analysis.choice, {each.goal: each.threshold for each in optima} | named)
 
 
-def _with_curves(analysis: TwoClassAnalysis, results: TwoClasses) -> TwoClasses:
+def _with_curves(analysis: TwoClassAnalysis, results: TwoClasses, breakdowns: Breakdowns) -> TwoClasses:
     ranking, sweep = analysis.ranking, analysis.ranking.sweep
     histogram = curves.histogram_of(ranking, analysis.probabilities)
     on_score = None if analysis.ranks_by_value else results.decision.threshold
+    blur, by_value = ranking.blur(analysis.choice_by_score.selection), analysis.tuning.test
+    priced = [(sweep, blur), *([(by_value.sweep, by_value.blur(analysis.choice.selection))] * analysis.ranks_by_value)]
     results = replace(
         results,
-        depths=curves.depths_of(
-            sweep, np.arange(1, 11) / 10, analysis.tuning.test.sweep if analysis.ranks_by_value else None
-        ),
+        depths=curves.depths_of(sweep, np.arange(1, 11) / 10, *priced),
         histogram=histogram,
-        by_threshold=curves.by_threshold(ranking, analysis.projection, histogram, on_score),
+        by_threshold=curves.by_threshold(ranking, analysis.projection, histogram, on_score, blur),
         perfect=curves.perfect_curve(sweep),
         lifts=curves.lifts_of(sweep),
     )
@@ -149,7 +152,7 @@ def _with_curves(analysis: TwoClassAnalysis, results: TwoClasses) -> TwoClasses:
     slope = analysis.metrics["calibration_slope"]
     return replace(
         results,
-        calibration=calibration_of(ranking.scores, slope, analysis.projection),
+        calibration=calibration_of(ranking, slope, analysis.projection, breakdowns),
         production_calibration=production_calibration(ranking.scores, slope, analysis.projection),
         decision_curve=curves.decision_curve_of(sweep),
     )
@@ -164,25 +167,26 @@ def _folds(analysis: TwoClassAnalysis) -> FoldSpread | None:
     return fold_spread(analysis.rows, analysis.skill, within_fold)
 
 
-def _with_breakdowns(analysis: TwoClassAnalysis, results: TwoClasses) -> TwoClasses:
-    rows, selection = analysis.rows, analysis.choice.selection
-    if not rows.segments and rows.periods is None:
+def _with_breakdowns(analysis: TwoClassAnalysis, results: TwoClasses, breakdowns: Breakdowns) -> TwoClasses:
+    if not breakdowns.segments and breakdowns.periods is None:
         return results
+    selection = analysis.choice.selection
     parts = TwoClassParts(analysis.ranking, selection.flags(), analysis.tuning.factors, analysis.probabilities)
-    return replace(
-        results,
-        segments=two_class_segments(parts, analysis.tuning.test.tally(selection)),
-        timeline=timeline_of(
-            rows, lambda members: parts.measure(members).metrics, analysis.skill, _by_period(analysis)
-        ),
-    )
+    segments = two_class_segments(parts, analysis.tuning.test.tally(selection), breakdowns)
+    timeline, spans = timeline_of(breakdowns.periods, lambda members: parts.measure(members).metrics, analysis.skill)
+    if timeline:
+        own = {name: {"threshold": Estimate(threshold)} for name, threshold in _by_period(analysis).items()}
+        periods = [replace(each, metrics=each.metrics | own.get(each.name, {})) for each in timeline.periods]
+        shift = shift_of(analysis.ranking, spans) if analysis.has_scores else None
+        timeline = replace(timeline, periods=periods, shift=shift)
+    return without_telling_money(replace(results, segments=segments, timeline=timeline), parts, breakdowns)
 
 
-def _by_period(analysis: TwoClassAnalysis) -> dict[str, float] | None:
+def _by_period(analysis: TwoClassAnalysis) -> dict[str, float]:
     """Each period's threshold, under a capacity for each."""
     batches, periods = analysis.choice.batches, analysis.rows.periods
     if not (batches and batches.per_period and periods):
-        return None
+        return {}
     return {
         periods.names[periods.codes[batch.rows][0]]: batch.ranking.outward(selection.threshold)
         for batch, selection in zip(batches.each, analysis.choice.in_batches, strict=True)

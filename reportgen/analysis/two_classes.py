@@ -8,6 +8,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from reportgen.analysis import curves
+from reportgen.analysis.breakdowns.folds import WithinFolds
 from reportgen.analysis.chances import Calibrated
 from reportgen.analysis.comparing.differences import Figure
 from reportgen.analysis.comparing.influences import decision_figures, ranking_figures
@@ -54,6 +55,7 @@ class TwoClassAnalysis:
     goal: Goal
     # For the best of several: what being picked adds to its score on the goal.
     flattery: float | None = None
+    in_folds: WithinFolds | None = None
 
     @property
     def rows(self) -> Rows:
@@ -132,13 +134,20 @@ class TwoClassAnalysis:
             return self.own_choice
         return as_best_of_several(self.tuning, self.own_choice, *self.flattered(self.own_choice.selection))
 
+    @cached_property
+    def choice_by_score(self) -> Choice:
+        """The same decision on the score alone."""
+        if not self.ranks_by_value:
+            return self.choice
+        return decide(self.by_score, self.settings, probabilities=self.probabilities)
+
     def flattered(self, selection: Selection) -> tuple[Formula, float]:
         """The figure of a rule that being picked as the winner flatters, and by how much."""
         if self.goal.criterion not in SKILLS:
             return self.goal.formula, self.flattery or 0
         # The rule's edge over guessing shrinks by the same share as the model's.
         edge = float(formulas.informedness(self.tuning.cells(selection)))
-        skill = self.ranking.scores.auc.value if self.goal.criterion == "auc" else (1 + edge) / 2
+        skill = (1 + edge) / 2 if self.goal.criterion == "balanced_accuracy" else self.ranking.scores.auc.value
         return formulas.informedness, edge * min((self.flattery or 0) / (skill - CHANCE), 1) if skill > CHANCE else 0
 
     @property
@@ -179,11 +188,14 @@ class TwoClassAnalysis:
             | counted
             | score_metrics(self.ranking, has_scores=self.has_scores, probabilities=self.probabilities)
             | {"net_benefit": net_benefit_at(cells, threshold, probabilities=self.reads_threshold_as_chance)}
+            | ({"auc_within_folds": self.in_folds.figure.estimate} if self.in_folds else {})
             | money
         )
 
     def figures(self, wanted: Collection[str]) -> dict[str, Figure]:
         by_order = ranking_figures(self.ranking, self.metrics, wanted)
+        if self.in_folds and "auc_within_folds" in wanted:
+            by_order["auc_within_folds"] = self.in_folds.figure
         return by_order | decision_figures(self.tuning, self.own_choice, self.metrics, wanted, self.goal)
 
     def summary(self, curve_points: int = curves.CURVE_POINTS) -> TwoClasses:
@@ -196,6 +208,7 @@ class TwoClassAnalysis:
             guessing=values(everyone.at_random(self.metrics["share_flagged"].number)),
             scores="probabilities" if self.probabilities else "ranks" if self.has_scores else "classes",
             distinct_scores=sweep.last,
+            folds_differ=self.in_folds is not None and self.in_folds.differ,
             decision=replace(
                 self.choice.decision, ranked_by="value" if self.ranks_by_value else "score", production=self._production
             ),

@@ -1,17 +1,18 @@
 """A stored evaluation against one made now, which a later release may have worked out by better methods."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from reportgen.evaluation.changes import changed_since
-from reportgen.evaluation.flat import flat_metrics
+from reportgen.evaluation.flat import flat_metrics, metric_groups
 from reportgen.evaluation.record import Evaluation
 from reportgen.evaluation.results import ManyClasses, Model, TwoClasses
 from reportgen.settings.options import Settings, flag
+from reportgen.stats.estimate import Estimate
 
 # Other machines and library versions may differ in the last digits.
 SAME_WITHIN = 1e-9
@@ -50,7 +51,7 @@ def differences(stored: Any, again: Any, path: str = "") -> Iterator[str]:
 
 def metrics_compared(stored: Evaluation, again: Evaluation) -> Compared:
     before, now = _defined_metrics(stored), _defined_metrics(again)
-    unchecked = _worked_out_otherwise(stored, before, now) if stored.methods != again.methods else []
+    unchecked = _worked_out_otherwise(stored, again, before) if stored.methods != again.methods else []
     skipped = set(unchecked)
     checked = {name: value for name, value in before.items() if name not in skipped}
     changed = {name for name in differences(checked, now) if not _agrees_in_single_precision(name, before, now)}
@@ -68,14 +69,21 @@ def _agrees_in_single_precision(name: str, before: dict[str, float], now: dict[s
     return name.startswith("auc_difference_") and name in now and abs(before[name] - now[name]) < 1e-6
 
 
-def _worked_out_otherwise(stored: Evaluation, before: dict[str, float], now: dict[str, float]) -> list[str]:
-    """Also the figures of a segment that is now pooled with others."""
-    has_changed = changed_since(stored)
+def _worked_out_otherwise(stored: Evaluation, again: Evaluation, names: Iterable[str]) -> list[str]:
+    """Also those of a segment or period that is now pooled, rounded or withheld, so that no individual shows."""
+    has_changed, before, now = changed_since(stored), dict(metric_groups(stored)), dict(metric_groups(again))
+    rounded = {f"segment/{each.column}/{each.value}/" for each in again.results.segments if each.is_rounded}
 
-    def is_pooled_now(name: str) -> bool:
-        return name.startswith("segment/") and f"{name.rpartition('/')[0]}/rows" not in now
+    def is_told_otherwise(name: str) -> bool:
+        part, _, metric = name.rpartition("/")
+        if not name.startswith(("segment/", "period/")):
+            return False
+        then, figures = before[f"{part}/"], now.get(f"{part}/")
+        if figures is None or f"{part}/" in rounded or ("(others)" in part and figures["rows"] != then["rows"]):
+            return True
+        return figures.get(metric.removesuffix("_low").removesuffix("_high"), Estimate()).reason == "withheld"
 
-    return [name for name in before if has_changed(name) or is_pooled_now(name)]
+    return [name for name in names if has_changed(name) or is_told_otherwise(name)]
 
 
 def other_numbers_changed(stored: Evaluation, again: Evaluation) -> list[str]:
@@ -131,7 +139,7 @@ def _data_changed(stored: Evaluation, new: Evaluation) -> Iterator[str]:
         return
     before, now = _defined_metrics(stored), _defined_metrics(new)
     telling = _OF_THE_DATA if "auc" in before else _OF_A_CLASSIFIER
-    unchecked = set(_worked_out_otherwise(stored, before, now))
+    unchecked = set(_worked_out_otherwise(stored, new, before))
     names = [name for name in before if telling.fullmatch(name) and name not in unchecked]
     if new.reading.repeats != stored.reading.repeats:
         # Counts are now those of one repeat; the rates stay.

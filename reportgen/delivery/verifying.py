@@ -149,7 +149,8 @@ def _reading_changed(stored: Evaluation, again: Evaluation) -> str | None:
         return {
             "the columns": [reading.columns.get(role) for role in ("label", "score", "predicted")],
             "the classes": (reading.classes, reading.positive),
-            "the rows": (metrics["rows"].value, metrics["cases"].value, sum(reading.skipped.values())),
+            "the rows": (metrics["rows"].value, metrics["cases"].value, reading.skipped.keys()),
+            "the groups": reading.groups,
             "what the score is": "confidence" in reading.remarks,
         }
 

@@ -16,6 +16,7 @@ S = TypeVar("S", bound=Settings)
 
 _FREE_OF_THE_RULE = ("positives", "negatives", "cases", "prevalence")
 _RULE_METRICS = "|".join(metric.name for metric in AT_THRESHOLD if metric.name not in _FREE_OF_THE_RULE)
+_MONEY = "gain|gain_over_everyone|cost"
 _OF_THE_RULE = rf"(.*/)?({_RULE_METRICS}|threshold|net_benefit|reviewed.*)(_difference)?(_low|_high)?|by_score/.*"
 
 
@@ -56,7 +57,7 @@ def _now_stops_sooner(stored: Stored) -> bool:
 
 def _may_have_another_winner(stored: Stored) -> bool:
     is_judged_otherwise = _has_a_floor_or_metric(stored) or _now_ranks_by_chances(stored) or _now_stops_sooner(stored)
-    return stored.league is not None and is_judged_otherwise
+    return stored.league is not None and (is_judged_otherwise or stored.reading.folds is not None)
 
 
 CHANGES = [
@@ -73,6 +74,10 @@ CHANGES = [
     Change(3, _may_have_another_winner, r"(?!model/).*"),
     Change(3, _now_ranks_by_chances, _OF_THE_RULE),
     Change(3, _now_stops_sooner, _OF_THE_RULE),
+    # The range on money allows for periods that differ.
+    Change(3, lambda stored: stored.reading.period, rf"(?!segment/|period/)(.*/)?({_MONEY})_(low|high)"),
+    # Rows that were left out are counted over all repeats.
+    Change(3, lambda stored: stored.reading.repeats, r"rows_skipped"),
 ]
 
 

@@ -159,6 +159,8 @@ class OperatingPoints(Record, frozen=True):
     # For the production cases. Empty without costs, and without an amount per case.
     gain: Series = []
     value_recall: Series = []
+    # Those two run straight between points that are five priced cases apart, so that no step shows an amount.
+    is_blurred: bool = False
     # Point `cost_points[i]` is the best one for cost ratios from `cost_ratios[i]` up; the ratios fall.
     cost_ratios: list[float] = []
     cost_points: list[int] = []

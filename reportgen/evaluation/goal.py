@@ -21,10 +21,11 @@ from reportgen.stats.estimate import Estimate, Metrics
 from reportgen.stats.formulas import Formula
 from reportgen.stats.goals import mixed_goal, weighted_mean
 
-# What the models give. For many classes, a confidence counts as a score.
-Output = Literal["scores", "two-classes", "many-scores", "many-classes"]
+# What the models give. For many classes, a confidence counts as a score. Scores go by fold where the folds' scales
+# differ, so that no one threshold suits them.
+Output = Literal["scores", "scores-by-fold", "two-classes", "many-scores", "many-classes"]
 # These say how good a model is whatever its rule.
-SKILLS = ("auc", "balanced_accuracy", "accuracy")
+SKILLS = ("auc", "auc_within_folds", "balanced_accuracy", "accuracy")
 # By a floor's rule: the figure that it leaves free.
 LEFT_FREE: dict[str, Criterion] = {"min_precision": "recall", "min_recall": "tn", "min_accuracy": "share_answered"}
 # A model that cannot reach the floor flags nobody within it.
@@ -33,6 +34,13 @@ OUT_OF_REACH = Estimate(0.0, 0.0, 0.0)
 RULE_GAP = 0.05
 # A list that is longer than the capacity by less than this share still fits.
 ROOM_TOLERANCE = 0.01
+_SKILL_OF: dict[Output, Criterion] = {
+    "scores": "auc",
+    "scores-by-fold": "auc",
+    "two-classes": "balanced_accuracy",
+    "many-scores": "accuracy",
+    "many-classes": "accuracy",
+}
 _COSTS = (*AMOUNTS, "cost_ratio", "success_rate")
 
 
@@ -124,6 +132,8 @@ class Goal:
             lead = lead_on(self.criterion)
             if lead.value is not None and (is_for_this_goal or standing_of(lead) == "worse"):
                 return self.criterion
+        if self.criterion == "auc_within_folds" and lead_on(self.criterion).value is not None:
+            return self.criterion
         if self.criterion == "auc" and _share_a_given_threshold(own.rule, other.rule):
             lead = lead_on("balanced_accuracy")
             standing = standing_of(lead) if abs(lead.number) >= RULE_GAP else "too-close"
@@ -134,11 +144,13 @@ class Goal:
 
 def goal_of(settings: Settings, output: Output) -> Goal:
     """`output` is the least that any of the models gives."""
-    skill: Criterion = "auc" if output == "scores" else "balanced_accuracy" if output == "two-classes" else "accuracy"
+    skill = _SKILL_OF[output]
 
     def goal(criterion: Criterion, *names: str) -> Goal:
         return Goal(criterion, tuple(getattr(settings, name) for name in names), skill, settings)
 
+    if output == "scores-by-fold":
+        return goal("auc_within_folds")
     if any(getattr(settings, name) is not None for name in _COSTS):
         return goal("gain", *_COSTS, "capacity", "prevalence")
     if output != "many-classes":

@@ -125,6 +125,10 @@ class Segment(Record, frozen=True):
     metrics: Metrics
     gaps: list[Gap]
     others_prevalence: float | None = None
+    # Its column is filled in by the outcome, so the scores are not held against it.
+    follows_outcome: bool = False
+    # Its counts are rounded to tens, as another breakdown differs from it by only a few cases.
+    is_rounded: bool = False
 
 
 class Period(Record, frozen=True):
@@ -134,21 +138,46 @@ class Period(Record, frozen=True):
 
 
 class Trend(Record, frozen=True):
-    """The latest period that can be judged, against the ones before it."""
+    """The periods from one on, against the ones before it."""
 
     period: str
     measure: Skill
     latest: Estimate
     earlier: float
-    # One-sided: small where the latest is worse.
+    # One-sided: small where they are worse.
+    p_value: float
+    # The periods after the first that `latest` covers too.
+    later: list[str] = []
+    # Whether the rule lost money in them, where it gained before.
+    loses: Literal["no", "maybe", "surely"] = "no"
+    # Where they are clearly worse: a candidate that is clearly ahead in them, with its figure.
+    rival: tuple[str, float] | None = None
+
+    @property
+    def periods(self) -> list[str]:
+        return [self.period, *self.later]
+
+
+class Shift(Record, frozen=True):
+    """From `period` on, the share of positives against what the scores meant in the periods before."""
+
+    period: str
+    observed: float
+    expected: float
+    # The share of positives in the periods before.
+    earlier: float
     p_value: float
 
 
 class Timeline(Record, frozen=True):
     periods: list[Period]
+    # The latest period that can be judged.
     trend: Trend | None = None
     # The latest periods, if they have so few positives that outcomes may still be to come.
     immature: list[str] = []
+    # The run of latest periods that is most clearly worse. Its p-value allows for the search.
+    fall: Trend | None = None
+    shift: Shift | None = None
 
 
 class FoldSpread(Record, frozen=True):

@@ -8,6 +8,7 @@ from msgspec import Meta
 from reportgen.evaluation.parts import Record
 from reportgen.evaluation.results import Comparison, League, ManyClasses, Model, Standing, TwoClasses
 from reportgen.settings.options import Period, Settings
+from reportgen.stats.estimate import Estimate
 
 FORMAT = 3
 # Goes up whenever the same inputs and settings can give another figure, finding or verdict than before.
@@ -105,6 +106,8 @@ class Reading(Record, frozen=True):
     remarks: list[str]
     skipped_elsewhere: float = 0
     unused_outcomes: int = 0
+    # Where some rows lack an outcome: how often one that has it scores higher than one that does not.
+    outcomes_by_score: Estimate | None = None
     # Test rows whose id or person is in the training rows too, unless every test row is later than those.
     shared_ids: int = 0
     # Test rows that repeat an id and are nevertheless taken as independent.

@@ -23,7 +23,10 @@ from reportgen.stats.estimate import Estimate, Metrics, Series, Values
 
 # What models are judged on. `tp` is the hits within a capacity. `recall`, `tn` and `share_answered` are what a floor on
 # precision, recall or accuracy leaves free. `optimized` is the goal of `--optimize`.
-Criterion = Literal["gain", "tp", "recall", "tn", "share_answered", "optimized", "auc", "balanced_accuracy", "accuracy"]
+Criterion = Literal[
+    "gain", "tp", "recall", "tn", "share_answered", "optimized",
+    "auc", "auc_within_folds", "balanced_accuracy", "accuracy",
+]  # fmt: skip
 Standing = Literal["better", "worse", "too-close", "not-comparable"]
 # How a baseline's threshold was set: by the same decision, so as to flag as many, by `--baseline-threshold`, or as its
 # saved evaluation has it.
@@ -65,6 +68,8 @@ class TwoClasses(Results, frozen=True, kw_only=True, tag="two-classes"):
     distinct_scores: int
     decision: Decision
     larger_class: Values
+    # The folds' scores lie on different scales: the AUC within them is clearly above the pooled one.
+    folds_differ: bool = False
     # The shortest round share of the list that holds half the positives: shown where there is no rule to show.
     top_of_list: OperatingPoint | None = None
     # Where page one may show that list in place of the default threshold.

@@ -30,7 +30,7 @@ def _of_a_model(metric: Metric) -> bool:
         metric.of_classes,
         metric.of_class_scores,
     )
-    return any(computed) or metric.name in ("rows", "classes", "threshold", "net_benefit")
+    return any(computed) or metric.name in ("rows", "classes", "threshold", "net_benefit", "auc_within_folds")
 
 
 def _of_a_rule(metric: Metric) -> bool:
@@ -49,7 +49,7 @@ def _of_a_part(metric: Metric) -> bool:
 PREFIXES: dict[str, Callable[[Metric], bool]] = {
     "baseline": _of_a_model,
     "model": _of_a_model,
-    "train": lambda metric: _of_a_model(metric) and not metric.costs,
+    "train": lambda metric: _of_a_model(metric) and not metric.costs and metric.name != "auc_within_folds",
     "expected": lambda metric: metric.at_threshold is not None or metric.name in ANSWERED.values(),
     "production": lambda metric: metric.at_threshold is not None or metric.name == "net_benefit",
     "by_score": _of_a_rule,

@@ -17,14 +17,15 @@ MANY_OF_RARER_CLASS = 0.1
 def skipped_rows(facts: Facts) -> Iterator[Finding]:
     skipped, unused = sum(facts.reading.skipped.values()), facts.reading.unused_outcomes
     if skipped or unused or facts.reading.skipped_elsewhere:
-        share = (skipped + unused) / (skipped + unused + facts.rows)
-        matters = share >= MANY_ROWS or skipped + unused > MANY_OF_RARER_CLASS * facts.rarer_cases
+        cases = skipped / (facts.reading.repeats or 1) + unused
+        share = cases / (cases + facts.rows)
+        matters = share >= MANY_ROWS or cases > MANY_OF_RARER_CLASS * facts.rarer_cases
         yield Finding("rows-skipped", "caution" if matters else "note", {"rows": skipped, "share": share})
 
 
 def invalid_predictions(facts: Facts) -> Iterator[Finding]:
     if rows := facts.reading.invalid_predictions.get(facts.models[0].name):
-        share = rows / facts.rows
+        share = rows / (facts.reading.repeats or 1) / facts.rows
         yield Finding(
             "invalid-predictions", "caution" if share >= MANY_ROWS else "note", {"rows": rows, "share": share}
         )

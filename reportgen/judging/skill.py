@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from reportgen.evaluation.record import Evidence, Finding, Severity
+from reportgen.evaluation.results import TwoClasses
 from reportgen.judging.facts import CHANCE, FEW_CASES, HARDLY_BETTER, USEFUL, Facts
 from reportgen.judging.purpose import under_page_ones_rule
 
@@ -25,6 +26,9 @@ ACCURACY_LEAD_HIGH = 0.05
 OVERFIT_MARGIN = 0.02
 DRIFT_PSI = 0.10
 WEAK_RECALL = 0.5
+# Outcomes are missing by score where this share of the rows lack one, and the score's AUC for having one is this far
+# from a half.
+MANY_WITHOUT_OUTCOME, SELECTED_BY, SURELY_SELECTED_BY = 0.05, 0.15, 0.1
 
 
 def one_class(facts: Facts) -> Iterator[Finding]:
@@ -56,11 +60,13 @@ def against_chance(facts: Facts) -> Iterator[Finding]:
     low, high = facts.skill.bounds
     constant = facts.two_classes is not None and facts.two_classes.distinct_scores == 1
     evidence: Evidence = {"measure": facts.skill_measure}
-    if high < CHANCE:
+    if _is_spoilt_by_pooling(facts):
+        yield Finding("worse-than-chance", "critical", evidence | {"cause": "folds"})
+    elif high < CHANCE:
         folds = facts.results.folds
         by_folds = facts.two_classes and folds and (folds.mean is None or folds.mean >= CHANCE)
         yield Finding("worse-than-chance", "critical", evidence | {"cause": "folds" if by_folds else "direction"})
-    elif constant or high < HARDLY_BETTER or (low <= CHANCE and high < USEFUL):
+    elif constant or (seems_to_guess(facts) and not has_selected_outcomes(facts)):
         kind = "constant" if constant else "hardly" if low > CHANCE else "unproven"
         yield Finding("no-better-than-chance", "critical", evidence | {"kind": kind})
     undecided = not constant and low <= CHANCE and high >= USEFUL
@@ -68,6 +74,46 @@ def against_chance(facts: Facts) -> Iterator[Finding]:
         severity: Severity = "critical" if undecided or facts.rarer_cases < TOO_FEW_CASES else "caution"
         sizes: Evidence = {"cases": facts.rarer_cases, "needed": rows_needed(facts)}
         yield Finding("few-cases", severity, evidence | sizes | {"kind": "undecided" if undecided else "wide"})
+
+
+def seems_to_guess(facts: Facts) -> bool:
+    low, high = facts.skill.bounds
+    return high < HARDLY_BETTER or (low <= CHANCE and high < USEFUL)
+
+
+def _is_spoilt_by_pooling(facts: Facts) -> bool:
+    differ = facts.two_classes is not None and facts.two_classes.folds_differ
+    return differ and seems_to_guess(facts) and facts.metric("auc_within_folds").bounds[0] > CHANCE
+
+
+def folds_differ(facts: Facts) -> Iterator[Finding]:
+    """Of the first model in which they do."""
+    for model in facts.models:
+        if isinstance(model.results, TwoClasses) and model.results.folds_differ:
+            metrics = model.results.test.metrics
+            evidence: Evidence = {"within": metrics["auc_within_folds"].value, "pooled": metrics["auc"].value}
+            yield Finding("folds-differ", "caution", evidence | {"model": model.name})
+            return
+
+
+def has_selected_outcomes(facts: Facts) -> bool:
+    by_score = facts.reading.outcomes_by_score
+    if by_score is None or facts.two_classes is None or _share_with_outcome(facts) > 1 - MANY_WITHOUT_OUTCOME:
+        return False
+    low, high = by_score.bounds
+    return abs(by_score.number - CHANCE) >= SELECTED_BY and max(low - CHANCE, CHANCE - high) >= SURELY_SELECTED_BY
+
+
+def _share_with_outcome(facts: Facts) -> float:
+    lacking = sum(facts.reading.skipped.get(reason, 0) for reason in ("no-outcome", "unmatched"))
+    return facts.rows / (facts.rows + lacking / (facts.reading.repeats or 1))
+
+
+def selected_outcomes(facts: Facts) -> Iterator[Finding]:
+    """As for refused loans, or customers who were not called."""
+    if (by_score := facts.reading.outcomes_by_score) and has_selected_outcomes(facts):
+        side = "higher" if by_score.number > CHANCE else "lower"
+        yield Finding("selected-outcomes", "caution", {"share": _share_with_outcome(facts), "side": side})
 
 
 def others_against_chance(facts: Facts) -> Iterator[Finding]:
@@ -80,7 +126,7 @@ def others_against_chance(facts: Facts) -> Iterator[Finding]:
 
 
 def is_modest(facts: Facts) -> bool:
-    return facts.beats_chance and facts.skill.bounds[1] < USEFUL
+    return facts.beats_chance and facts.skill.bounds[1] < USEFUL and not has_selected_outcomes(facts)
 
 
 def modest(facts: Facts) -> Iterator[Finding]:

@@ -13,7 +13,7 @@ from reportgen.judging.decisions import is_chosen_by_costs
 from reportgen.judging.facts import FEW_CASES, Facts
 from reportgen.judging.purpose import purpose_of, shows_the_list
 from reportgen.judging.segments import worse_off
-from reportgen.judging.skill import OVERFIT_MARGIN, is_modest, rows_needed
+from reportgen.judging.skill import OVERFIT_MARGIN, is_modest, rows_needed, seems_to_guess
 from reportgen.stats.estimate import Estimate
 
 # The critical findings that leave nothing to recommend at any threshold, in order of precedence.
@@ -43,12 +43,15 @@ ACTIONS: dict[str, Action] = RULING_OUT | {
     "ahead-of-baseline": "switch",
     "behind-baseline": "keep",
     "no-clear-lead": "keep",
+    "selected-outcomes": "trial",
     "few-groups": "trial",
     "gain-uncertain": "trial",
     "thin-margin": "trial",
     "usable": "use",
 }
 _AGAINST_BASELINE = {"better": "ahead-of-baseline", "worse": "behind-baseline"}
+# The reasons that cases picked by their score cannot show, as the rest might bear out the model.
+_NEED_ALL_CASES = {"flags-nobody", "flags-everyone", "behind-everyone", "no-pay", "act-on-all"}
 # The reasons to do without this model, which say nothing against the current one.
 _DOES_WITHOUT = {"no-pay", "act-on-all", "behind-everyone"}
 # A gap to the training data whose interval stays under this is shown not to matter.
@@ -68,12 +71,16 @@ def verdict_of(facts: Facts, findings: list[Finding], gates: list[Gate]) -> Verd
         reasons.add("misses-targets")
     if standing:
         reasons.add(_AGAINST_BASELINE.get(standing, "no-clear-lead"))
+    has_nothing_to_show = "selected-outcomes" in reasons and (seems_to_guess(facts) or bool(reasons & _NEED_ALL_CASES))
+    if "selected-outcomes" in reasons:
+        reasons -= {*_NEED_ALL_CASES, "ahead-of-baseline"}
     code = next(code for code in ACTIONS if code in reasons)
+    rules_out = code in RULING_OUT or (code == "selected-outcomes" and has_nothing_to_show)
     return Verdict(
         action=ACTIONS[code],
         code=code,
-        recommends=ACTIONS[code] in ("use", "trial", "switch"),
-        rules_out=code in RULING_OUT,
+        recommends=ACTIONS[code] in ("use", "trial", "switch") and not rules_out,
+        rules_out=rules_out,
         purpose=purpose_of(facts),
         shows="top-of-list" if shows_list else "decision",
         against_baseline=standing,

@@ -2,15 +2,21 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from reportgen.evaluation.record import Reading
 from reportgen.reading.cases.beside import Part
 from reportgen.reading.cases.groups import repeated_ids, shared_with_training
 from reportgen.reading.cases.periods import first_and_last_day
 from reportgen.reading.cases.rows import RowsByModel
 from reportgen.reading.cases.selection import Selection, reported_part
+from reportgen.reading.classes.scoring import Scored
 from reportgen.reading.gathering import Gathered
 from reportgen.reading.roles.roles import is_named
 from reportgen.settings.options import Options
+from reportgen.stats.estimate import Estimate
+from reportgen.stats.ranking import auc_of
+from reportgen.stats.sorting import sum_rows
 
 _RECOGNISABLE: list[str] = ["group", "fold", "repeat", "time", "model_column"]
 
@@ -24,7 +30,7 @@ def reading_of(
     baseline: Part | None,
     options: Options,
 ) -> Reading:
-    """Numbers of rows are those of one repeat."""
+    """Rows that were left out or are invalid are counted over all repeats."""
     first, cases, rows = selection.models[0], selection.cases, test.models[0]
     roles, reported, repeats = first.origin.roles, reported_part(inputs.candidates[0]), rows.repeats
     columns = _columns(selection, test)
@@ -40,14 +46,15 @@ def reading_of(
         positive=inputs.task.positive_name,
         held_out=reported in ("test", "validation") or train is not None or is_cross_validated,
         validated=validation is not None,
-        skipped={reason: number / repeats for reason, number in selection.skipped.items()},
+        skipped=selection.skipped,
         remarks=_remarks(inputs, selection),
         skipped_elsewhere=sum(part.skipped for part in (train, validation, baseline) if part),
         unused_outcomes=first.origin.unused_outcomes,
+        outcomes_by_score=_outcomes_by_score(selection.whole),
         shared_ids=shared_with_training(first, train.model, options) // repeats if train else 0,
         repeated_ids=repeated_ids(cases, roles, repeats) if rows.groups is None else 0,
         cases_hash=ids.numbering.hash_of(ids.numbers) if ids and options.model_version else None,
-        invalid_predictions={name: number / repeats for name, number in invalid.items() if number},
+        invalid_predictions={name: number for name, number in invalid.items() if number},
         recognised=[role for role in _RECOGNISABLE if role in columns and not is_named(getattr(options, role))],
         groups=int(rows.groups.max()) + 1 if test.grouped_by and rows.groups is not None else None,
         folds=None if rows.folds is None else round((int(rows.folds.max()) + 1) / repeats),
@@ -55,6 +62,17 @@ def reading_of(
         period=test.period,
         dates=first_and_last_day(cases.dates) if cases.dates else None,
     )
+
+
+def _outcomes_by_score(model: Scored) -> Estimate | None:
+    """Of two classes: the score's AUC for whether a row has an outcome."""
+    rows, has_outcome = model.rows, model.cases.outcome.codes >= 0
+    if rows.score is None or rows.score.ndim > 1 or has_outcome.all():
+        return None
+    scored = model.has_prediction
+    counts = None if model.cases.count is None else np.nan_to_num(model.cases.count[scored], nan=1)
+    sweep = sum_rows(rows.score[scored], has_outcome[scored], [("tp", counts), ("fp", counts)], by_row=False)[0]
+    return auc_of(sweep).estimate() if sweep.has_both_classes else None
 
 
 def _remarks(inputs: Gathered, selection: Selection) -> list[str]:

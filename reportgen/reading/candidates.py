@@ -72,8 +72,7 @@ def _names_of(inputs: list[Any]) -> list[str]:
 
 
 def distinct(names: list[str]) -> list[str]:
-    if len(names) > limits.MODELS:
-        raise InputError(f"There are {len(names):,} models; the limit is {limits.MODELS:,}. Keep the likely ones.")
+    limits.check_models(len(names))
     taken: dict[str, None] = {}
     for given in names:
         name = base = clipped(visible(given.strip()), LONGEST_NAME) or "model"

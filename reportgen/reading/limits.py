@@ -8,6 +8,7 @@ CLASSES = 2_000
 SEGMENT_VALUES = 100_000
 DIFFERENT_PREDICTIONS = 1_000_000
 MODELS = 1_000
+REPEATS = 1_000
 PERIODS = 5_000
 CELL_CHARACTERS = 1_000_000
 NAME_CHARACTERS = 1_000
@@ -15,7 +16,7 @@ LINE_CHARACTERS = 20_000_000
 WORKBOOK_CELLS = 50_000_000
 TOTAL_WEIGHT = 1e15
 AMOUNT = 1e15
-# Unasked, a column makes groups only if there are this many, and none has more than this part of the rows.
+# Unasked, a column makes groups only if there are this many.
 FEWEST_GROUPS = 10
 # A packed file may unpack to the larger of these.
 UNPACKED_BYTES = 1 << 30
@@ -42,3 +43,8 @@ def check_columns(name: str, columns: int) -> None:
         raise InputError(
             f"{name} has {columns:,} columns; the limit is {COLUMNS:,}. Keep the ones that the report needs."
         )
+
+
+def check_models(models: int) -> None:
+    if models > MODELS:
+        raise InputError(f"There are {models:,} models; the limit is {MODELS:,}. Keep the likely ones.")

@@ -58,6 +58,8 @@ class Rows(ByRow):
     # Rows that belong together share a number from 0 up, which does not depend on the order of the rows.
     # In a repeated cross-validation, the rows of one case belong together.
     groups: Integers | None = None
+    # Where a person or case has several rows: a number from 0 up for each. A site or shop is no such case.
+    people: Integers | None = None
     # How many times each case occurs.
     repeats: int = 1
     # Numbered from 0, and each repeat's folds have numbers of their own.

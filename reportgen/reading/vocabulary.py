@@ -47,6 +47,13 @@ PEOPLE = _set(
     employee student borrower applicant visitor player driver donor cardholder policyholder respondent speaker"""
 )
 PERSON_ID_WORDS = ID_WORDS | _set("no nr nbr num number code ref hash")
+# What stands in for the id of someone who is not known.
+NOBODY = _set("guest anonymous anon unknown unassigned walk-in walkin -1")
+# A column that ends like this says who someone is.
+PERSONAL_DETAILS = _set(
+    """email e_mail email_address phone phone_number mobile_number first_name last_name full_name firstname lastname
+    surname username user_name login iban ssn mrn"""
+)
 FOLDS = _set("fold folds cv_fold kfold k_fold fold_id foldid fold_no fold_number fold_idx fold_index resample")
 REPEATS = _set("repeat repeats rep repetition cv_repeat repeat_id rep_id repeat_no repeat_number seed iteration")
 MODELS = _set(
@@ -85,9 +92,9 @@ NON_ANSWERS = _set(
 )
 
 
-def missing_as_written() -> list[str]:
+def missing_as_written(more: frozenset[str] = frozenset()) -> list[str]:
     """The usual spellings of a missing value, for comparisons that heed letter case."""
-    spellings = {spelled for word in MISSING_NUMBERS for spelled in (word, word.upper(), word.title())}
+    spellings = {spelled for word in MISSING_NUMBERS | more for spelled in (word, word.upper(), word.title())}
     return sorted(spellings | {"NaN"})
 
 

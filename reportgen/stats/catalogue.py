@@ -202,6 +202,7 @@ _OF_THE_RUN = [
     *map(_count, ["reviewed", "reviewed_positives", "answered"]),
     Metric("share_answered", "percent"),
     Metric("answered_accuracy", "percent"),
+    Metric("auc_within_folds", "decimal"),
     _bare("threshold", at_most_one=False),
     _bare("net_benefit"),
     _bare("psi", higher_is_better=False, at_most_one=False),

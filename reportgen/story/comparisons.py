@@ -77,7 +77,7 @@ def may_lead_by_threshold(facts: Facts) -> bool:
         is_fixed = rule != "predicted" and not is_tuned_for_this_goal
     else:
         is_fixed = rule == "given" and comparison.threshold_from != "same-workload"
-    return is_fixed and comparison.judged_on != "auc" and in_ranking.bounds[0] <= 0
+    return is_fixed and not comparison.judged_on.startswith("auc") and in_ranking.bounds[0] <= 0
 
 
 def scores_of_both(facts: Facts) -> tuple[Estimate, Estimate]:
@@ -98,7 +98,7 @@ def _both_scores_in_words(facts: Facts, criterion: Criterion) -> Message:
     comparison = facts.evaluation.comparison
     assert comparison
     own, other = (score.value for score in scores_of_both(facts))
-    form = "per_hundred" if criterion in ("auc", "optimized") else "percent"
+    form = "per_hundred" if criterion in ("auc", "auc_within_folds", "optimized") else "percent"
     measure = criterion if comparison.mix == "as-tested" else "this-mix"
     return keyed("both_in", measure, own=Quantity(own, form, (other,)), other=Quantity(other, form, (own,)))
 
@@ -171,7 +171,7 @@ def _shows_less_than_the_league(facts: Facts) -> bool:
     """Whether page one also has the winner's figure without its flattery."""
     league, rule = facts.evaluation.league, facts.results.rule
     is_corrected = bool(facts.many and facts.many.expected) or (facts.two and rule and rule.is_best_of_several)
-    return bool(league and league.judged_on != "auc" and is_corrected)
+    return bool(league and not league.judged_on.startswith("auc") and is_corrected)
 
 
 def flattery(facts: Facts) -> Message | None:

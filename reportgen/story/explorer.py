@@ -145,7 +145,7 @@ def _flagging(evaluation: Evaluation, results: TwoClasses, points: OperatingPoin
         heading="explorer_heading",
         warning=_warning(evaluation),
         counted_on=Facts(evaluation).counted_on,
-        basis=_basis(decision),
+        basis=_basis(points, decision),
         points=points,
         shown=shown,
         columns=columns,
@@ -175,10 +175,12 @@ def _warning(evaluation: Evaluation) -> Message | None:
     return Message("explorer_not_recommended") if evaluation.verdict.action in ("keep", "do-not-use") else None
 
 
-def _basis(decision: Decision) -> list[Message]:
+def _basis(points: OperatingPoints, decision: Decision) -> list[Message]:
     basis = [Message("explorer_projected" if decision.production else "explorer_counted")]
-    if decision.tuned_on == "test":
+    if decision.is_corrected:
         basis.append(Message("explorer_tuned"))
+    if points.is_blurred:
+        basis.append(Message("explorer_amounts_are_blurred"))
     return basis
 
 

@@ -112,7 +112,7 @@ class Facts:
 
     @property
     def advises_the_model(self) -> bool:
-        return self.verdict.action in ("use", "switch", "trial")
+        return self.verdict.recommends
 
     @property
     def does_without_model(self) -> bool:

@@ -133,7 +133,8 @@ def _worse_than_chance(facts: Facts, evidence: dict[str, Any]) -> Sentences:
         cause = Message("cause_outcome", column=facts.column("predicted"), positive=positive)
     else:
         cause = Message("cause_higher" if facts.lower else "cause_lower", positive=positive)
-    return [Message("finding_worse_than_chance"), facts.skill(evidence["measure"]), cause]
+    title = Message("finding_pooled_folds" if evidence.get("cause") == "folds" else "finding_worse_than_chance")
+    return [title, facts.skill(evidence["measure"]), cause]
 
 
 def _another_is_worse_than_chance(facts: Facts, evidence: dict[str, Any]) -> Sentences:
@@ -163,24 +164,66 @@ def _modest(facts: Facts, evidence: dict[str, Any]) -> Sentences:
     return [Message("finding_modest"), facts.skill(evidence.get("measure")), step]
 
 
+def in_or_since(prefix: str, evidence: Mapping[str, Any]) -> Message:
+    """Of a decline: it lies in one period, or has lasted since that one."""
+    return Message(f"{prefix}{'_since' if evidence.get('later') else ''}".replace("-", "_"), period=evidence["period"])
+
+
 @tells("decline")
 def _decline(facts: Facts, evidence: dict[str, Any]) -> Sentences:
     latest, earlier, measure = evidence.get("latest"), evidence.get("earlier"), evidence.get("measure")
-    compared = None
+    compared, rival, form = None, None, "per_hundred" if measure == "auc" else "percent"
     if measure in ("auc", "accuracy", "balanced_accuracy") and latest is not None and earlier is not None:
-        form = "per_hundred" if measure == "auc" else "percent"
         now, before = Quantity(latest, form, (earlier,)), Quantity(earlier, form, (latest,))
         compared = Message("decline_in_auc" if measure == "auc" else "decline_in_accuracy", now=now, before=before)
-    title = keyed("finding_decline", evidence["kind"], period=evidence["period"])
+    if "rival" in evidence:
+        name, value = facts.model_names[evidence["rival"]], Quantity(evidence["rival_value"], "per_hundred")
+        rival = Message("decline_rival_is_ahead", name=name, value=value)
     steps = [Message("decline_is_averaged") if facts.verdict.recommends else None, Message("finding_decline_detail")]
     if facts.results.timeline and evidence["period"] in facts.results.timeline.immature:
         steps = [Message("decline_may_be_immature")]
     return [
-        title,
+        in_or_since(f"finding_decline_{evidence['kind']}", evidence),
         compared,
+        rival,
         Message("decline_of_current_unknown") if facts.evaluation.baseline else None,
         *steps,
         Message("decline_meanwhile") if facts.verdict.code == "decline" else None,
+    ]
+
+
+@tells("scores-shifted")
+def _scores_shifted(_: Facts, evidence: dict[str, Any]) -> Sentences:
+    observed, expected = evidence["observed"], evidence["expected"]
+    shares = {
+        "observed": Quantity(observed, "percent", (expected,)),
+        "expected": Quantity(expected, "percent", (observed,)),
+    }
+    effect = Message("shift_flags_too_few" if observed > expected else "shift_flags_too_many")
+    return [*_as_named("scores-shifted", period=evidence["period"], **shares), effect, Message("shift_next_step")]
+
+
+@tells("folds-differ")
+def _folds_differ(facts: Facts, evidence: dict[str, Any]) -> Sentences:
+    within, pooled, models = evidence["within"], evidence["pooled"], facts.evaluation.models
+    figures = {
+        "within": Quantity(within, "per_hundred", (pooled,)),
+        "pooled": Quantity(pooled, "per_hundred", (within,)),
+    }
+    title, detail = _as_named("folds-differ", **figures)
+    if evidence["model"] != models[0].name:
+        title = Message("finding_folds_differ_in", name=facts.model_names[evidence["model"]])
+    return [title, detail, Message("folds_next_step")]
+
+
+@tells("selected-outcomes")
+def _selected_outcomes(facts: Facts, evidence: dict[str, Any]) -> Sentences:
+    order = Message("order_higher" if evidence["side"] == "higher" else "order_lower")
+    return [
+        Message("finding_selected_outcomes"),
+        Message("selected_share", share=evidence["share"], order=order, rate=facts.test["prevalence"].value),
+        Message("selected_cannot_show" if facts.verdict.rules_out else "selected_figures_are_partial"),
+        Message("selected_next_step"),
     ]
 
 

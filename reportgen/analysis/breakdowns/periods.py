@@ -1,31 +1,53 @@
-"""Each period's figures, and whether the latest is worse than the ones before it."""
+"""Each period's figures, and whether the later ones are worse than those before them."""
 
+import math
 from collections.abc import Callable
+from itertools import pairwise
+from typing import Literal, NamedTuple
 
-from reportgen.analysis.breakdowns.pooling import each_part, periods_of
+import numpy as np
+
+from reportgen.analysis.breakdowns.pooling import Partition, each_part
 from reportgen.evaluation.parts import Period, Skill, Timeline, Trend
-from reportgen.reading.predictions import Rows
-from reportgen.stats.arrays import Integers
+from reportgen.stats.arrays import Integers, runs_of_at_least
 from reportgen.stats.estimate import Estimate, Metrics
-from reportgen.stats.trend import latest_against_earlier
+from reportgen.stats.trend import Drop, clearest_drop, drop_in_the_latest
 
 # A period is judged only with this many rows of each class.
 FEWEST_PER_CLASS = 5
+# In the tests, a period under this share of the median one joins its neighbour, so that it cannot hide that one.
+SMALL_SHARE = 0.25
 # Outcomes may be still to come where the event rate is surely under this share of the usual one, and of the scores'.
 IMMATURE_BELOW = 0.6
 
 
+class Span(NamedTuple):
+    """One period, or a few that are tested as one."""
+
+    names: list[str]
+    members: Integers
+    metrics: Metrics
+
+
 def timeline_of(
-    rows: Rows, measure: Callable[[Integers], Metrics], skill: Skill, thresholds: dict[str, float] | None = None
-) -> Timeline | None:
-    """`thresholds` are each period's own, where it has one."""
-    if rows.periods is None or not (parts := dict(periods_of(rows))):
-        return None
-    periods = [
-        Period(name, metrics | ({"threshold": Estimate(thresholds[name])} if thresholds and name in thresholds else {}))
-        for name, metrics in zip(parts, each_part(measure, parts.values()), strict=True)
-    ]
-    return Timeline(periods, _trend(periods, skill), _immature(periods))
+    partition: Partition | None, measure: Callable[[Integers], Metrics], skill: Skill
+) -> tuple[Timeline | None, list[Span]]:
+    """Also the spans that were judged."""
+    if partition is None or not partition.names:
+        return None, []
+    members = partition.members()
+    periods = [Period(*each) for each in zip(partition.names, each_part(measure, members), strict=True)]
+    sizes, spans = np.array([period.metrics["rows"].number for period in periods]), []
+    for start, end in pairwise(runs_of_at_least(sizes, SMALL_SHARE * float(np.median(sizes)))):
+        joined = np.concatenate(members[start:end])
+        metrics = periods[start].metrics if end == start + 1 else measure(joined)
+        if _can_be_judged(metrics, skill):
+            spans.append(Span(partition.names[start:end], joined, metrics))
+    if len(spans) < 2:
+        return Timeline(periods, None, _immature(periods)), spans
+    estimates = [span.metrics[skill] for span in spans]
+    latest, fall = (_trend(spans, skill, test(estimates)) for test in (drop_in_the_latest, clearest_drop))
+    return Timeline(periods, latest, _immature(periods), fall), spans
 
 
 def _can_be_judged(metrics: Metrics, skill: Skill) -> bool:
@@ -34,12 +56,18 @@ def _can_be_judged(metrics: Metrics, skill: Skill) -> bool:
     return metrics[skill].low is not None and rarer >= FEWEST_PER_CLASS - 1e-9
 
 
-def _trend(periods: list[Period], skill: Skill) -> Trend | None:
-    judged = [period for period in periods if _can_be_judged(period.metrics, skill)]
-    if len(judged) < 2:
-        return None
-    tested = latest_against_earlier([period.metrics[skill] for period in judged])
-    return Trend(judged[-1].name, skill, judged[-1].metrics[skill], tested.others, tested.p_value)
+def _trend(spans: list[Span], skill: Skill, drop: Drop) -> Trend:
+    first, *later = (name for span in spans[drop.start :] for name in span.names)
+    gains = [span.metrics.get("gain", Estimate()) for span in spans]
+    loses = _loses(gains[: drop.start], gains[drop.start :])
+    return Trend(first, skill, drop.since, drop.before, drop.p_value, later, loses)
+
+
+def _loses(before: list[Estimate], since: list[Estimate]) -> Literal["no", "maybe", "surely"]:
+    gain = sum(each.number for each in since)
+    if not gain < 0 < sum(each.number for each in before):
+        return "no"
+    return "surely" if gain + math.hypot(*(each.bounds[1] - each.number for each in since)) < 0 else "maybe"
 
 
 def _immature(periods: list[Period]) -> list[str]:

@@ -7,7 +7,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from reportgen.analysis.breakdowns.parts import ClassMatrix, TwoClassPart, TwoClassParts
-from reportgen.analysis.breakdowns.pooling import each_part, segments_of
+from reportgen.analysis.breakdowns.pooling import MISSING, each_part
+from reportgen.analysis.breakdowns.publishing import Breakdowns
+from reportgen.analysis.breakdowns.withholding import rounded
 from reportgen.evaluation.parts import Gap, Segment
 from reportgen.stats.arrays import Floats, dot, plain, ratio
 from reportgen.stats.catalogue import METRICS
@@ -22,13 +24,16 @@ COMPARED_RATES = ("recall", "fpr")
 FAMILIES = (COMPARED_RATES, ("auc", "accuracy"), ("prevalence",))
 # What all segments share is not one segment's fault: it must be this far off after the scores are corrected overall.
 OFF_AFTER_CORRECTION = 0.1
+# A segment is of one outcome where the other has under this share of its overall rate; and surely so where this many
+# cases of the other are lacking.
+NEARLY_NONE, SURELY_LACKING = 0.03, 10
 
 
-def two_class_segments(parts: TwoClassParts, whole: Tally) -> list[Segment]:
-    rows, segments = parts.ranking.rows, []
-    for column in rows.segments:
-        values = dict(segments_of(rows, column))
-        measured = dict(zip(values, each_part(parts.measure, values.values()), strict=True))
+def two_class_segments(parts: TwoClassParts, whole: Tally, breakdowns: Breakdowns) -> list[Segment]:
+    segments = []
+    for column, partition in breakdowns.segments.items():
+        measured = dict(zip(partition.names, each_part(parts.measure, partition.members()), strict=True))
+        follows = _follows_outcome({value: part.tally.cells for value, part in measured.items()}, whole)
         for value, part in measured.items():
             counts, squares = (
                 whole.cells.counts - part.tally.cells.counts,
@@ -43,11 +48,29 @@ def two_class_segments(parts: TwoClassParts, whole: Tally) -> list[Segment]:
                 tests["auc"] = auc_gap(
                     part.auc, [other.auc for other in measured.values() if other.auc and other is not part]
                 )
-            if len(measured) > 1:
+            if len(measured) > 1 and not follows:
                 tests["prevalence"] = _against_scores(part, parts)
             others = plain(METRICS["prevalence"].formula(rest.cells))
-            segments.append(Segment(column, value, part.metrics, _gaps(tests), others))
-    return _corrected(segments)
+            segments.append(Segment(column, value, part.metrics, _gaps(tests), others, follows))
+    return _published(segments, breakdowns)
+
+
+def _follows_outcome(cells: dict[str, Cells], whole: Tally) -> bool:
+    """Whether a column is filled in by the outcome, as a reason for leaving is. A model must never be given that."""
+    rate = float(METRICS["prevalence"].formula(whole.cells))
+    shares = {value: float(METRICS["prevalence"].formula(each)) for value, each in cells.items()}
+    pure = {
+        value: share > 0.5
+        for value, share in shares.items()
+        if min(share, 1 - share) <= NEARLY_NONE * min(rate, 1 - rate)
+    }
+    mixed = shares.keys() - pure.keys()
+    # The cases of the other outcome that the pure segments would hold, were they like the rest.
+    lacking = sum(cells[value].total * (1 - rate if is_positive else rate) for value, is_positive in pure.items())
+    if len(mixed) > 1 or lacking * whole.cells.total / whole.squares.total < SURELY_LACKING:
+        return False
+    # A real kind of case may well lack the rarer outcome, but hardly the commoner one.
+    return mixed <= {MISSING} or all(is_positive == (rate < 0.5) for is_positive in pure.values())
 
 
 def _gaps(tests: Mapping[str, Tested | None]) -> list[Gap]:
@@ -88,12 +111,12 @@ def _variance(block: Block, chances: Floats) -> float:
     return max(implied, dot(block.pos_squares, (1 - chances) ** 2) + dot(block.neg_squares, chances**2))
 
 
-def many_class_segments(whole: ClassMatrix) -> list[Segment]:
+def many_class_segments(whole: ClassMatrix, breakdowns: Breakdowns) -> list[Segment]:
     """Each is held against what the others' recall per class would give on its own mix of classes."""
     segments = []
-    for column in whole.rows.segments:
+    for column, partition in breakdowns.segments.items():
         overall_inflation = whole.inflation()
-        for value, members in segments_of(whole.rows, column):
+        for value, members in zip(partition.names, partition.members(), strict=True):
             part = whole.part(members)
             rest, rest_squares = whole.counts - part.counts, whole.squares - part.squares
             shared = (rest.sum(axis=1) > 1e-12 * whole.counts.sum()) & (part.counts.sum(axis=1) > 0)
@@ -102,12 +125,16 @@ def many_class_segments(whole: ClassMatrix) -> list[Segment]:
             others = _right_and_wrong(rest * scale, rest_squares * scale**2, overall_inflation)
             gaps = _gaps({"accuracy": proportion_gap(own, others)})
             segments.append(Segment(column, value, part.metrics(drawn=False), gaps))
-    return _corrected(segments)
+    return _published(segments, breakdowns)
 
 
 def _right_and_wrong(counts: Floats, squares: Floats, inflation: float) -> Counted:
     right, right_squares = np.trace(counts), np.trace(squares)
     return Counted(right, counts.sum() - right, right_squares, squares.sum() - right_squares, inflation)
+
+
+def _published(segments: list[Segment], breakdowns: Breakdowns) -> list[Segment]:
+    return [rounded(each) if each.column in breakdowns.rounded else each for each in _corrected(segments)]
 
 
 def _corrected(segments: list[Segment]) -> list[Segment]:

@@ -1,5 +1,7 @@
 """The thresholds that could have been chosen: the best for each goal, the cut-offs, and the top of the list."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from reportgen.analysis.deciding.decision import degeneracy
@@ -22,10 +24,10 @@ ROUND_SHARES = np.array(
 TOP_OF_LIST_RECALL = 0.5
 
 
-def optima_of(tuning: Tuning) -> list[Optimum]:
+def optima_of(tuning: Tuning, rule: Selection) -> list[Optimum]:
     def optimum(goal: str, selection: Selection, cost_ratio: float | None = None) -> Optimum:
         assert selection.threshold is not None
-        cells = tuning.cells(selection)
+        cells = tuning.cells(replace(selection, sums=tuning.test.blur(rule)(selection.sums)))
         return Optimum(goal, tuning.test.outward(selection.threshold), values(cells), degeneracy(cells), cost_ratio)
 
     def at_ratio(cost_ratio: float) -> Optimum:
@@ -49,8 +51,8 @@ def cut_offs_of(ranking: Ranking) -> list[CutOff]:
     ]
 
 
-def most_informed(tuning: Tuning) -> OperatingPoint:
-    return tuning.point(_best(tuning, formulas.informedness))
+def most_informed(tuning: Tuning, rule: Selection) -> OperatingPoint:
+    return tuning.point(_best(tuning, formulas.informedness), rule)
 
 
 def top_of_list(tuning: Tuning) -> Selection:

@@ -97,8 +97,8 @@ class Batches:
             sweep = ranking.sweep
             filled = {name: sums[0] for name, sums in filled_to(sweep, [cases], self.factors).items()}
             spare_hits += float(filled["tp"] - selection.sums["tp"])
-            if ranking.payoff:
-                spare_gain += self._gain(sweep, filled) - self._gain(sweep, selection.sums)
+            if ranking.payoff and selection.sums["tp"] + selection.sums["fp"] < filled["tp"] + filled["fp"]:
+                spare_gain += self._gain(sweep, ranking.blur(selection)(filled)) - self._gain(sweep, selection.sums)
             cut = int(cuts_within(sweep, [cases], self.factors)[0])
             tied = tied or _is_tie(sweep, cut)
             if cut == 0 and _is_tie(sweep, 0):

@@ -10,10 +10,10 @@ from reportgen.analysis.deciding.floors import USUAL_ASSURANCE, floor_objective
 from reportgen.analysis.deciding.limits import at_the_floor, left_free
 from reportgen.analysis.deciding.objectives import MOST_GAIN, MOST_INFORMED, Objective, objective_of
 from reportgen.analysis.deciding.tuning import Tuning, ValueTuning
-from reportgen.analysis.figures import expected
+from reportgen.analysis.figures import MONEY, expected
 from reportgen.analysis.ranking import CLASS_THRESHOLD, Selection
 from reportgen.errors import InputError
-from reportgen.evaluation.decisions import Capacity, Decision, Degenerate, Extrapolation, Rule
+from reportgen.evaluation.decisions import Capacity, Decision, Degenerate, Extrapolation, OperatingPoint, Rule
 from reportgen.evaluation.goal import LEFT_FREE
 from reportgen.settings.capacity import limit_of
 from reportgen.settings.options import Settings
@@ -82,7 +82,7 @@ def keeping_floor(tuning: Tuning, objective: Objective, assurance: float | None,
     selection, assured = tuning.tuned(kept, cut), None
     if met and assurance is None:
         surer, surer_cut, can_assure = floor_objective(tuning, objective, USUAL_ASSURANCE)
-        assured = tuning.point(tuning.tuned(surer, surer_cut)) if can_assure else None
+        assured = tuning.point(tuning.tuned(surer, surer_cut), selection) if can_assure else None
     decision, (floor_on,) = _tuned(tuning, objective, selection), objective.weights
     value = decision.expected[free].value
     ranged = left_free(tuning, selection, free, value, floor_on) if met and value is not None else None
@@ -125,7 +125,12 @@ def _within_capacity(tuning: Tuning, text: str) -> Choice:
         shorter = batches.selections(allowed, paying.threshold)
         if sum(batches.workloads(shorter)) < sum(batches.workloads(in_batches)):
             stopped = changed(batches.joined(shorter), optimism=paying.optimism)
-            filled = tuning.point(full, ("gain",))
+            filled = tuning.point(full, stopped, ("gain",))
+            if limit.per and tuning.test.payoff.per_case:
+                # These lists lie on no one ranking, along which their money could be blurred.
+                filled = OperatingPoint(
+                    None, {name: each for name, each in filled.metrics.items() if name not in MONEY}
+                )
             capacity = Capacity(capacity.allowed, 0, 0, False, stops_at=capacity.stops_at, filled=filled, per=limit.per)
             decision = _tuned(tuning, MOST_GAIN._replace(rule="capacity"), stopped)
             return Choice(replace(decision, capacity=capacity), stopped, batches, tuple(shorter))

@@ -30,7 +30,7 @@ def money_of(tuning: Tuning, choice: Choice, settings: Settings) -> Money | None
     hit, false_alarm, per_case = float(everyone.prices.tp), float(everyone.prices.fp), test.payoff.per_case
     best = OperatingPoint(decision.threshold, decision.expected)
     if decision.rule not in ("costs", "predicted") and tuning.source.sweep.has_both_classes:
-        best = tuning.point(tuning.most_gain, ("gain", "gain_over_everyone"))
+        best = tuning.point(tuning.most_gain, choice.selection, ("gain", "gain_over_everyone"))
 
     def as_given(cost_ratio: float) -> float | None:
         """The cost of a false alarm or an action that gives this ratio, with the other amounts as they are."""

@@ -1,4 +1,4 @@
-"""The operating points that the explorer offers, with exact counts at each."""
+"""The operating points that the explorer offers, with exact counts at each. Amounts per case are blurred."""
 
 import math
 from collections.abc import Mapping
@@ -14,6 +14,7 @@ from reportgen.evaluation.decisions import OperatingPoints
 from reportgen.settings.capacity import Limit
 from reportgen.stats import formulas
 from reportgen.stats.arrays import Floats, Integers, ratio, series
+from reportgen.stats.blurring import blur_along
 from reportgen.stats.capture import cuts_within, score_range
 from reportgen.stats.sweep import Sums, distinct
 from reportgen.stats.thresholds import threshold_at
@@ -50,6 +51,7 @@ def _points(tuning: Tuning, thresholds: list[float], sums: Sums, chosen: int) ->
         per_negative=tuning.factors[1],
         gain=series(formulas.gain(cells)) if payoff else [],
         value_recall=series(formulas.value_recall(cells)) if payoff and payoff.per_case else [],
+        is_blurred=payoff is not None and payoff.per_case,
     )
 
 
@@ -76,6 +78,7 @@ def threshold_points(tuning: Tuning, choice: Choice | None, named: Mapping[str, 
         thresholds.insert(chosen, own[0])
         sums = {name: np.insert(values, chosen, choice.selection.sums[name]) for name, values in sums.items()}
         position = {threshold: at + (at >= chosen) for threshold, at in position.items()}
+    sums = test.blur(choice.selection)(sums) if choice else sums
     hull = tuning.project(source.cells(corners))
     slopes = np.append(ratio(np.diff(hull.tp), np.diff(hull.fp)), 0)[: len(corners)].tolist()
     bands = [(slope, position[at]) for slope, at in zip(slopes, at_corners, strict=True) if slope < np.inf]
@@ -136,4 +139,4 @@ def capacity_points(tuning: Tuning, batches: Batches, limit: Limit, choice: Choi
         chosen = int(np.searchsorted(sums["tp"] + sums["fp"], flagged))
         thresholds.insert(chosen, own)
         sums = {name: np.insert(values, chosen, choice.selection.sums[name]) for name, values in sums.items()}
-    return _points(tuning, thresholds, sums, chosen)
+    return _points(tuning, thresholds, blur_along(sums, choice.selection.sums)(sums), chosen)

@@ -98,8 +98,9 @@ class Tuning:
     def outward(self, selection: Selection) -> float | None:
         return None if selection.threshold is None else self.test.outward(selection.threshold)
 
-    def point(self, selection: Selection, ranged: tuple[str, ...] = ()) -> OperatingPoint:
-        """With what can be expected of it."""
+    def point(self, selection: Selection, rule: Selection, ranged: tuple[str, ...] = ()) -> OperatingPoint:
+        """With what can be expected of it. Its money is blurred, as it may differ from the `rule`'s by one case."""
+        selection = replace(selection, sums=self.test.blur(rule)(selection.sums))
         differs = self.projection.is_production or bool(selection.optimism)
         counted = measured(self.test, selection, ranged=()) if differs else None
         return OperatingPoint(self.outward(selection), expected(self.test, selection, self.projection, ranged), counted)

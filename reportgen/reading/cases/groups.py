@@ -12,7 +12,7 @@ from reportgen.reading.models.model import Cases
 from reportgen.reading.roles.cases import names_a_person
 from reportgen.reading.roles.roles import Roles, is_named
 from reportgen.settings.options import Settings
-from reportgen.stats.arrays import Booleans, Integers
+from reportgen.stats.arrays import Booleans, Floats, Integers
 
 
 class Grouping(NamedTuple):
@@ -25,9 +25,17 @@ def _without_blanks(ids: Ids) -> Ids:
     return Ids(np.where(blank[ids.numbers], -1, ids.numbers), ids.numbering) if blank[:-1].any() else ids
 
 
-def _are_many_and_small(ids: Ids, cases: Cases) -> bool:
-    sizes = ids.tally() if cases.count is None else np.bincount(ids.numbers + 1, cases.count)[1:]
-    return bool(sizes.max(initial=0) <= cases.number_of(np.ones(cases.size, bool)) / FEWEST_GROUPS)
+def _without_stand_ins(ids: Ids, cases: Cases) -> Ids:
+    """An id that most rows share, among many others, names nobody in particular."""
+    ids = _without_blanks(ids)
+    sizes = _sizes(ids, cases)
+    if np.count_nonzero(sizes) <= FEWEST_GROUPS or 2 * sizes.max() <= cases.number_of(np.ones(cases.size, bool)):
+        return ids
+    return Ids(np.where(ids.numbers == sizes.argmax(), -1, ids.numbers), ids.numbering)
+
+
+def _sizes(ids: Ids, cases: Cases) -> Floats:
+    return np.asarray(ids.tally() if cases.count is None else np.bincount(ids.numbers + 1, cases.count)[1:])
 
 
 def grouping_of(cases: Cases, roles: Roles, settings: Settings, repeats: int) -> Grouping | None:
@@ -38,10 +46,21 @@ def grouping_of(cases: Cases, roles: Roles, settings: Settings, repeats: int) ->
     if cases.ids and roles.id_kind != "row":
         candidates[roles.id] = cases.ids
     repeating = [
-        Grouping(columns, _without_blanks(ids)) for columns, ids in candidates.items() if ids.most_rows() > repeats
+        Grouping(columns, _without_stand_ins(ids, cases))
+        for columns, ids in candidates.items()
+        if ids.most_rows() > repeats
     ]
-    fitting = [each for each in repeating if each.ids.most_rows() > repeats and _are_many_and_small(each.ids, cases)]
+    fitting = [each for each in repeating if each.ids.most_rows() > repeats and _number_of(each.ids) >= FEWEST_GROUPS]
     return min(fitting, key=lambda each: _number_of(each.ids), default=None)
+
+
+def people_of(cases: Cases, roles: Roles) -> Grouping | None:
+    """The person or case behind each row, where one has several rows; whatever the rows are grouped by."""
+    candidates = [Grouping((column,), ids) for column, ids in cases.groups.items() if names_a_person(column)]
+    if cases.ids and roles.id_kind == "case":
+        candidates.append(Grouping(roles.id, cases.ids))
+    repeating = [each._replace(ids=_without_blanks(each.ids)) for each in candidates if each.ids.most_rows() > 1]
+    return min(repeating, key=lambda each: _number_of(each.ids), default=None)
 
 
 def _number_of(ids: Ids) -> int:
@@ -79,7 +98,7 @@ def shared_with_training(test: Scored, train: Scored, settings: Settings) -> int
     pairs = [
         (ids, theirs.groups[column])
         for column, ids in own.groups.items()
-        if column in theirs.groups and _is_about_people(column, ids, own, settings)
+        if column in theirs.groups and _is_about_people(column, ids, settings)
     ]
     if own.ids and theirs.ids and test.origin.roles.id_kind == train.origin.roles.id_kind == "case":
         pairs.append((own.ids, theirs.ids))
@@ -92,9 +111,9 @@ def shared_with_training(test: Scored, train: Scored, settings: Settings) -> int
     return round(own.number_of(shared))
 
 
-def _is_about_people(column: str, ids: Ids, cases: Cases, settings: Settings) -> bool:
+def _is_about_people(column: str, ids: Ids, settings: Settings) -> bool:
     """A model is used at the sites or shops that it was trained at, so sharing those is no leak."""
-    return names_a_person(column) and (is_named(settings.group) or _are_many_and_small(_without_blanks(ids), cases))
+    return names_a_person(column) and (is_named(settings.group) or _number_of(_without_blanks(ids)) >= FEWEST_GROUPS)
 
 
 def _shared(ids: Ids, others: Ids, own: Cases, theirs: Cases) -> Booleans:

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.errors import InputError, quoted
+from reportgen.reading import limits
 from reportgen.reading.models.model import Cases, Origin
 from reportgen.reading.models.stacking import cases_recur, has_ids, look_stacked, rows_by_value
 from reportgen.reading.predictions import ByRow, Labels
 from reportgen.reading.roles.roles import is_named
-from reportgen.settings.options import Settings
+from reportgen.settings.capacity import limit_of
+from reportgen.settings.options import Settings, flag
 from reportgen.stats.arrays import Integers
 
 # The share of the rows whose cases must be in every repeat. A few may have been dropped.
@@ -43,13 +45,44 @@ def resampling_of(cases: Cases, origin: Origin, settings: Settings, checked: boo
     stacks = rows_by_value(cases.repeat) if cases.repeat and (cases.repeat.codes >= 0).all() else []
     numbers = _repeated_cases(cases, stacks, origin, settings, checked) if cases.repeat else None
     if cases.repeat and numbers is not None:
+        _check_limit(origin, len(stacks))
         fold_numbers = None if folds is None else cases.repeat.codes.astype(np.intp) * len(folds.names) + folds.codes
         return Resampling(len(stacks), True, fold_numbers, numbers)
     may_hide_repeats = folds and has_ids(cases, origin) and settings.repeat is None
     repeats = _repeats_across_folds(cases, folds) if folds and may_hide_repeats else 1
+    _check_limit(origin, repeats)
+    if checked and repeats == 1 and cases.ids and origin.roles.id_kind != "kind":
+        _check_counts_are_of_cases(cases, folds or cases.repeat, origin, settings)
     return Resampling(
         repeats, False, folds.codes if folds else None, cases.ids.numbers if cases.ids and repeats > 1 else None
     )
+
+
+def _check_limit(origin: Origin, repeats: int) -> None:
+    if repeats > limits.REPEATS:
+        raise InputError(
+            f"{origin.name} scores each case {repeats:,} times; the limit is {limits.REPEATS:,} repeats. "
+            "Keep the first of them."
+        )
+
+
+def _check_counts_are_of_cases(cases: Cases, resamples: Labels | None, origin: Origin, settings: Settings) -> None:
+    """Resamples such as the bootstrap's score each case a different number of times, so their rows are no cases."""
+    assert cases.ids
+    given = {option: text for option in ("capacity", "review_capacity") if (text := getattr(settings, option))}
+    counts = {option: limit for option, text in given.items() if not (limit := limit_of(text, flag(option))).is_share}
+    if not (counts and resamples and settings.population is None and cases.ids.most_rows() > 1):
+        return
+    if (cases.ids.numbers < 0).any() or (resamples.codes < 0).any():
+        return
+    number = int(np.count_nonzero(cases.ids.tally()))
+    starts_anew_in_each = origin.roles.id_kind == "row" and number == np.bincount(resamples.codes).max()
+    if _are_resamples(cases, resamples) and not starts_anew_in_each:
+        raise InputError(
+            f"{origin.name} has {cases.size:,} rows for {number:,} cases, which were resampled, so "
+            f"{flag(next(iter(counts)))} cannot count its rows. Give it as a share, such as 10%, or say how many "
+            f"cases it is for: --population {number}."
+        )
 
 
 def _repeated_cases(
@@ -85,11 +118,17 @@ def _are_in_one_order(cases: Cases, stacks: list[Integers]) -> bool:
 def _repeats_across_folds(cases: Cases, folds: Labels) -> int:
     """Such as Fold1.Rep1 to Fold5.Rep3, or folds numbered on: each case is in as many folds, with one outcome."""
     assert cases.ids
-    tally, ids = cases.ids.tally(), cases.ids.numbers
+    tally = cases.ids.tally()
     repeats = int(tally.max(initial=0))
     if repeats < 2 or np.count_nonzero(tally == repeats) * repeats < RECURRING * cases.size:
         return 1
-    outcome_of = np.empty(len(tally) + 1, cases.outcome.codes.dtype)
+    return repeats if _are_resamples(cases, folds) else 1
+
+
+def _are_resamples(cases: Cases, folds: Labels) -> bool:
+    """Whether each case has one outcome, and is in a fold at most once."""
+    assert cases.ids
+    ids, outcome_of = cases.ids.numbers, np.empty(len(cases.ids.numbering) + 1, cases.outcome.codes.dtype)
     outcome_of[ids] = cases.outcome.codes
     pairs = np.sort(ids.astype(np.int64) * len(folds.names) + folds.codes)
-    return repeats if (outcome_of[ids] == cases.outcome.codes).all() and np.diff(pairs).all() else 1
+    return bool((outcome_of[ids] == cases.outcome.codes).all() and np.diff(pairs).all())

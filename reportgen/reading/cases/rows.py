@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.reading.cases.groups import Grouping, group_numbers, grouping_of
+from reportgen.reading.cases.groups import Grouping, group_numbers, grouping_of, people_of
 from reportgen.reading.cases.periods import periods_of
 from reportgen.reading.cases.resampling import Resampling
 from reportgen.reading.cases.selection import Selection
@@ -27,12 +27,18 @@ def rows_of(selection: Selection, settings: Settings, period: Period | None) -> 
     first, cases, resampling = selection.models[0], selection.cases, selection.resampling
     grouping = grouping_of(cases, first.origin.roles, settings, resampling.repeats)
     weight, squares = _weights(cases)
+    groups, people = _groups(first, grouping, resampling), people_of(cases, first.origin.roles)
+    person_numbers = None
+    if people:
+        is_the_grouping = grouping is not None and grouping.columns == people.columns
+        person_numbers = groups if is_the_grouping else group_numbers(people.ids, first, resampling.cases)
     shared = Rows(
         first.rows.outcome,
         count=cases.count,
         weight=weight,
         squares=squares,
-        groups=_groups(first, grouping, resampling),
+        groups=groups,
+        people=person_numbers,
         repeats=resampling.repeats,
         folds=resampling.fold_numbers(),
         periods=periods_of(cases.dates, period) if cases.dates and period else None,

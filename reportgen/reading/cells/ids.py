@@ -148,8 +148,8 @@ class Numbering:
         return texts_of(self._known[number : number + 1])[0].replace(_SEPARATOR, ", ") if number >= 0 else ""
 
     def stand_for_blank(self) -> Booleans:
-        """By number, the ids such as NA that tools write for a missing one. The last entry is for -1."""
-        marked = compute().is_in(self._known, from_texts(vocabulary.missing_as_written()))
+        """By number, the ids such as NA or guest that tools write for a missing one. The last entry is for -1."""
+        marked = compute().is_in(self._known, from_texts(vocabulary.missing_as_written(vocabulary.NOBODY)))
         return np.append(to_numpy(marked), True)
 
     def in_order(self, distinct: Integers) -> Integers:

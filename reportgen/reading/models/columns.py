@@ -24,6 +24,7 @@ from reportgen.reading.models.model import Cases, Outputs
 from reportgen.reading.models.outcomes import Outcomes
 from reportgen.reading.predictions import Labels
 from reportgen.reading.roles.assigning import insists_on_time
+from reportgen.reading.roles.cases import check_not_people
 from reportgen.reading.roles.roles import ModelColumns, Roles, is_named
 from reportgen.reading.roles.splits import numbers_folds, parts_of
 from reportgen.reading.spelling import slug
@@ -80,8 +81,12 @@ class CaseReaders:
             return NumberReader(table, column, decimals=decimals, checks=numbers.WEIGHT) if column else None
 
         def values(column: str | None, option: str | None, most: int = limits.SEGMENT_VALUES) -> CategoryReader | None:
-            reader = CategoryReader if is_named(option) else TentativeReader
-            return reader(table, column, most) if column else None
+            """A column that was not named is read past its role's limit, to tell whether it has that role."""
+            if column is None:
+                return None
+            if is_named(option):
+                return CategoryReader(table, column, most)
+            return TentativeReader(table, column, limits.SEGMENT_VALUES)
 
         self._label = class_reader(table, roles.label) if roles.label else None
         self._count = CountReader(table, roles.count, decimals=decimals, checks=numbers.COUNT) if roles.count else None
@@ -93,7 +98,7 @@ class CaseReaders:
         self._groups = {column: IdReader(table, column) for column in roles.groups if (column,) != roles.id}
         self._split = CategoryReader(table, roles.split) if roles.split else None
         self._fold = values(roles.fold, settings.fold)
-        self._repeat = values(roles.repeat, settings.repeat, limits.MODELS)
+        self._repeat = values(roles.repeat, settings.repeat, limits.REPEATS)
         self._models = {each: values(each, settings.model_column, limits.MODELS) for each in roles.model_columns}
         self._time = DayReader(table, roles.time) if roles.time else None
         self._amounts = {option: AmountReader(table, column, decimals) for option, column in roles.amounts.items()}
@@ -143,8 +148,13 @@ class CaseReaders:
             repeat=_labels(self._repeat),
             dates=self._dates(),
             amounts={option: reader.values() for option, reader in self._amounts.items()},
-            segments={name: segment_values(each, self._settings.date_order) for name, each in self._segments.items()},
+            segments={name: self._segment(name) for name in self._segments},
         )
+
+    def _segment(self, column: str) -> Labels | Floats:
+        values = segment_values(self._segments[column], self._settings.date_order)
+        check_not_people(self._table, column, values.names if isinstance(values, Labels) else None)
+        return values
 
     def model_names(self) -> dict[str, Categories]:
         return {column: values for column, reader in self._models.items() if (values := _categories(reader))}

@@ -1,5 +1,6 @@
 """Rows that score the same cases again, as those of several models do in one file."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -65,9 +66,10 @@ def unstacked(model: Model, candidates: dict[str, Categories], settings: Setting
         names = model_names(columns, always_bare=named)
         if named and (names.codes < 0).any():
             raise InputError(f"{origin.name}: some rows have no model in {quoted(*columns)}. Fill it in.")
-        stacks = rows_by_value(names) if len(names.names) <= limits.MODELS and (names.codes >= 0).all() else []
+        stacks = rows_by_value(names) if (names.codes >= 0).all() else []
         recur = cases_recur(cases, stacks, RECURRING)
         if named or recur:
+            limits.check_models(len(stacks))
             whole = _with_model_columns(model, tuple(columns), index_names_cases=recur)
             return [_named(whole.take(rows), names.names[names.codes[rows[0]]]) for rows in stacks]
         if stacks and _may_be_models(model, stacks):
@@ -84,7 +86,7 @@ def _choices(model: Model, candidates: dict[str, Categories], named: bool) -> li
     ids = model.cases.ids
     if ids and has_ids(model.cases, model.origin) and ids.most_rows() < 2:
         return []
-    most = ids.most_rows() if ids and len(candidates) > 1 and has_ids(model.cases, model.origin) else limits.MODELS
+    most = ids.most_rows() if ids and len(candidates) > 1 and has_ids(model.cases, model.origin) else math.inf
     varying = {column: values for column, values in candidates.items() if 1 < len(values.keys) <= most}
     alone = [{column: values} for column, values in varying.items()]
     return [varying, *alone] if len(varying) > 1 else alone

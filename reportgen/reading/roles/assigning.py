@@ -122,7 +122,8 @@ def _with_stacking(table: Table, settings: Settings, layout: Layout, roles: Role
     """The columns that may tell models apart, and those whose rows may belong together."""
     if settings.model_column is None:
         roles = replace(roles, model_columns=cases.find_model_columns(table, roles.free(table), layout))
-    may_be_stacked = roles.model_columns or roles.repeat
+    has_capacity = settings.capacity or settings.review_capacity
+    may_be_stacked = roles.model_columns or roles.repeat or (roles.fold and has_capacity)
     if may_be_stacked and not roles.id and (index := cases.find_row_numbers(table, roles.free(table))):
         roles = replace(roles, id=(index,), id_kind="row")
     if settings.group is None:

@@ -1,5 +1,6 @@
 """The columns that say which case a row is, and when, in which fold and by which model it was scored."""
 
+import re
 from collections.abc import Collection
 
 from reportgen.errors import InputError, quoted
@@ -12,6 +13,8 @@ from reportgen.reading.spelling import number_or_none, slug, words
 
 # With more values than this in the first rows, a column is no tuning setting.
 MOST_SETTINGS = 200
+_NUMBERED = re.compile(r"\D\d|\d\d")
+_ADDRESS = re.compile(r"[^@\s]+@[^@\s]+\.[^@\s]+")
 _NOT_CASES = vocabulary.OUTCOME_AFFIXES | vocabulary.PREDICTION_AFFIXES | {"class"}
 
 
@@ -70,10 +73,29 @@ def check_not_an_id(table: Table, segment: str, ids: Collection[str]) -> None:
     """A segment of one person's rows would show that person's outcomes."""
     is_the_id = list(ids) == [segment] or slug(segment) == "id"
     if is_the_id or (_is_called_an_id(segment) and (names_a_person(segment) or _starts_unique(table, segment))):
-        raise InputError(
-            f"{table.name}: {quoted(segment)} identifies cases, so as a segment it would show individuals. "
-            f"Use a column of kinds, such as a region. For rows that belong together, pass --group {quoted(segment)}."
+        raise _shows_individuals(table, segment)
+
+
+def check_not_people(table: Table, segment: str, names: list[str] | None) -> None:
+    """`names` are its values; None for measurements. A `student` or `email` of yes and no is a kind of case."""
+    parts = words(segment)
+    is_a_detail = any("_".join(parts[start:]) in vocabulary.PERSONAL_DETAILS for start in range(len(parts)))
+    is_a_name = parts[-1:] == ("name",) and bool(vocabulary.PEOPLE & set(parts[-2:]))
+    is_two_kinds = names is not None and len(names) <= 2 and not any(_NUMBERED.search(name) for name in names)
+    if (names_a_person(segment) or is_a_detail or is_a_name) and not is_two_kinds:
+        raise _shows_individuals(
+            table, segment, f"If it does hold kinds, rename it, such as to {quoted(segment + '_type')}. "
         )
+    if names and any(map(_ADDRESS.fullmatch, names)):
+        raise _shows_individuals(table, segment)
+
+
+def _shows_individuals(table: Table, segment: str, otherwise: str = "") -> InputError:
+    return InputError(
+        f"{table.name}: {quoted(segment)} identifies cases or people, so as a segment it would show individuals. "
+        f"Use a column of kinds, such as a region. {otherwise}"
+        f"For rows that belong together, pass --group {quoted(segment)}."
+    )
 
 
 def find_by_name(free: list[str], names: frozenset[str], by_layout: str | None) -> str | None:

@@ -114,8 +114,14 @@ def ranking(evaluation: Evaluation) -> Chart | None:
         chart = _with_level(
             _by_period(evaluation, "period_ranking", measure, f"{measure}_axis", form, 0.5), 0.5, "guess"
         )
-    declines = [str(finding.evidence["period"]) for finding in evaluation.findings if finding.code == "decline"]
-    return _with_marks(chart, declines, "decline")
+    return _with_marks(chart, declined_periods(evaluation), "decline")
+
+
+def declined_periods(evaluation: Evaluation) -> list[str]:
+    for evidence in (finding.evidence for finding in evaluation.findings if finding.code == "decline"):
+        later = evidence.get("later")
+        return [str(evidence["period"]), *(later if isinstance(later, list) else [])]
+    return []
 
 
 def calibration(evaluation: Evaluation) -> Chart | None:

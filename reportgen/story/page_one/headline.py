@@ -6,6 +6,7 @@ from reportgen.evaluation.record import Finding
 from reportgen.settings.capacity import limit_of
 from reportgen.story.comparisons import current_misses_the_floor, may_lead_by_threshold, standing_of_first
 from reportgen.story.facts import Facts, size_of
+from reportgen.story.findings import in_or_since
 from reportgen.story.messages import Message, keyed
 from reportgen.story.remarks import Remark
 from reportgen.story.terms import segment_name
@@ -15,8 +16,9 @@ Stance = Literal["go", "doubt", "stop"]
 ROUNDING = 0.01
 # The cautions that a headline names, the weightiest first. It points to any other.
 _NAMED_CAVEATS = (
-    "decline", "possible-leakage", "floor-missed", "poor-threshold", "modest", "one-sided-goal", "invalid-predictions",
-    "uneven-segments", "weak-segment", "miscalibrated-segment", "weak-class", "few-cases", "gain-concentrated",
+    "decline", "possible-leakage", "scores-shifted", "folds-differ", "floor-missed", "poor-threshold", "modest",
+    "one-sided-goal", "invalid-predictions", "uneven-segments", "weak-segment", "miscalibrated-segment", "weak-class",
+    "few-cases", "gain-concentrated",
 )  # fmt: skip
 
 
@@ -72,8 +74,9 @@ def _refusal(facts: Facts) -> Message:
     if code == "no-better-than-chance":
         return keyed("headline", str(evidence["kind"]))
     if code == "decline":
-        key = "headline_stopped_paying" if evidence["kind"] == "loses-money" else "headline_stopped_working"
-        return Message(key, period=evidence["period"])
+        if evidence["kind"] == "loses-money":
+            return in_or_since("headline_stopped_paying", evidence)
+        return Message("headline_stopped_working", period=evidence["period"])
     if code == "worse-than-chance" and evidence.get("cause") == "folds":
         return Message("headline_folds_differ")
     if code == "worse-than-chance" and "models" in evidence:
@@ -187,7 +190,7 @@ def _caveat(facts: Facts, cautions: list[Finding]) -> Message | None:
     """A decline reaches any headline; the other doubts only one that would otherwise sound sure."""
     evidence = {finding.code: finding.evidence for finding in reversed(cautions)}
     if facts.verdict.action not in ("use", "switch"):
-        return Message("caveat_decline", **evidence["decline"]) if "decline" in evidence else None
+        return in_or_since("caveat_decline", evidence["decline"]) if "decline" in evidence else None
     if any(finding.accepted is not None and finding.severity == "critical" for finding in cautions):
         return Message("caveat_accepted")
     if may_lead_by_threshold(facts):
@@ -199,6 +202,8 @@ def _caveat(facts: Facts, cautions: list[Finding]) -> Message | None:
         return Message("caveat_everyone")
     if code is None:
         return Message("caveat_other", number=len(evidence)) if evidence else None
+    if code == "decline":
+        return in_or_since("caveat_decline", evidence[code])
     if isinstance(classes := evidence[code].get("classes"), list):
         if code == "weak-class" and len(classes) == 1:
             return Message("caveat_one_weak_class", name=facts.class_names[str(classes[0])])

@@ -23,7 +23,12 @@ _ABOUT_A_RULE = {"miscalibrated", "poor-threshold", "thin-margin", "gain-uncerta
 # Where the advice is to do without the model, these would reopen the question.
 _ABOUT_THE_MODEL = {"modest", "accuracy-misleads", "poor-threshold"}
 # Findings that have the same cause as another.
-_SAME_CAUSE = {"thin-margin": "gain-uncertain", "miscalibrated-segment": "weak-segment"}
+_SAME_CAUSE = {
+    "thin-margin": "gain-uncertain",
+    "miscalibrated-segment": "weak-segment",
+    "rows-skipped": "selected-outcomes",
+    "folds-differ": "worse-than-chance",
+}
 
 
 class PageOne(NamedTuple):

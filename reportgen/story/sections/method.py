@@ -73,6 +73,7 @@ def _methods(facts: Facts) -> list[Text]:
         "method_flag_by_value": facts.by_value,
         "method_groups" if reading.groups or (reading.repeats or 1) > 1 else "method_independent": True,
         "method_repeats": (reading.repeats or 1) > 1,
+        "method_periods": facts.money and facts.results.timeline and facts.results.timeline.fall,
         "method_chances": facts.two and facts.two.chances and facts.by_value,
         "method_amounts": facts.money and facts.money.per_case,
         "method_cross_fitting": decision and decision.tuned_on == "test",

@@ -2,8 +2,10 @@
 
 from reportgen.evaluation.parts import Timeline
 from reportgen.story.blocks import Section, charts, paragraph
+from reportgen.story.charts.periods import declined_periods
 from reportgen.story.facts import Facts, likely_range
-from reportgen.story.messages import Message, Quantity, keyed
+from reportgen.story.findings import in_or_since
+from reportgen.story.messages import Message, Quantity
 from reportgen.story.sections.shared import backtest_cell, backtest_note
 from reportgen.story.tables import Column, Row, Table, column, number, ranged
 from reportgen.story.terms import form_of, in_sentence, metric, title
@@ -16,14 +18,16 @@ def periods(facts: Facts) -> Section | None:
     timeline = facts.results.timeline
     if timeline is None or not timeline.periods[1:]:
         return None
-    decline, trend = facts.finding("decline"), timeline.trend
+    decline, shifted, trend = facts.finding("decline"), facts.finding("scores-shifted"), timeline.trend
+    if decline and timeline.fall and timeline.fall.period == decline.evidence["period"]:
+        trend = timeline.fall
     heading, compared = Message("periods_cannot_tell"), None
     if trend:
         form = form_of(trend.measure)
-        if trend.period == timeline.periods[-1].name:
-            heading = Message("periods_steady", period=trend.period)
+        if trend.periods[-1] == timeline.periods[-1].name:
+            heading = Message("periods_steady_since" if trend.later else "periods_steady", period=trend.period)
         compared = Message(
-            "periods_latest",
+            "periods_since" if trend.later else "periods_latest",
             period=trend.period,
             measure=in_sentence(trend.measure),
             latest=Quantity(trend.latest, form, (trend.earlier,)),
@@ -31,7 +35,9 @@ def periods(facts: Facts) -> Section | None:
             earlier=Quantity(trend.earlier, form, (trend.latest,)),
         )
     if decline:
-        heading = keyed("periods", str(decline.evidence["kind"]), period=decline.evidence["period"])
+        heading = in_or_since(f"periods_{decline.evidence['kind']}", decline.evidence)
+    elif shifted:
+        heading = Message("periods_shifted", period=shifted.evidence["period"])
     return Section(
         "periods",
         heading,
@@ -58,10 +64,9 @@ def _table(facts: Facts, timeline: Timeline) -> Table:
     plain = {} if facts.many else {"recall": "percent", "precision": "percent"}
     plain = ({"threshold": "exact"} if per_period else {}) | plain | ({"gain": "money"} if facts.priced else {})
     backtested, measure = facts.two is not None and anywhere("mean_score"), facts.skill_measure
-    decline = facts.finding("decline")
     rows = []
     for age, period in enumerate(reversed(timeline.periods)):
-        metrics, declined = period.metrics, bool(decline and decline.evidence["period"] == period.name)
+        metrics, declined = period.metrics, period.name in declined_periods(facts.evaluation)
         cells = [number(metrics["rows"], "count")]
         cells += [number(metrics["prevalence"].value, "fine_percent")] if facts.two else []
         cells += [backtest_cell(metrics)] if backtested else []
@@ -72,4 +77,6 @@ def _table(facts: Facts, timeline: Timeline) -> Table:
     columns += [column("expected_and_backtest")] if backtested else []
     columns += [Column(title(name)) for name in (measure, *plain)]
     notes = backtest_note(facts, "periods") if backtested else []
+    if facts.priced and any(metric(period.metrics, "gain").reason == "withheld" for period in timeline.periods):
+        notes.append(Message("gain_is_withheld"))
     return Table(Message("table_periods"), columns, rows, look="stacked segments long", notes=notes)

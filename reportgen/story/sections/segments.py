@@ -51,7 +51,7 @@ def _testable(segment: Segment) -> bool:
 
 
 def _has_backtest(segment: Segment) -> bool:
-    return metric(segment.metrics, "mean_score").value is not None
+    return metric(segment.metrics, "mean_score").value is not None and not segment.follows_outcome
 
 
 def _table(facts: Facts, name: str, members: list[Segment]) -> Table:
@@ -76,4 +76,8 @@ def _table(facts: Facts, name: str, members: list[Segment]) -> Table:
     columns += [Column(title(each), words=True) for each in drawn]
     left_out = facts.test["rows"].number - sum(each.metrics["rows"].number for each in members)
     notes = [Message("segments_left_out", rows=left_out)] if left_out >= 1 else []
+    if members[0].is_rounded:
+        notes = [Message("segments_are_rounded")]
+    if members[0].follows_outcome:
+        notes.append(Message("segments_follow_outcome"))
     return Table(Message("table_segment", column=name), columns, rows, look="bars segments sortable", notes=notes)
