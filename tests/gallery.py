@@ -82,6 +82,13 @@ def monthly(*separations, rows=800, rates=None):
     return stacked("scored_on", **months)
 
 
+def shifted(months, latest, by):
+    """In the `latest` months, the scores' log-odds are higher by this much."""
+    data = monthly(*[1.5] * months)
+    odds = data["score"] / (1 - data["score"]) * np.exp(by * (data["scored_on"] > f"2026-{months - latest + 1:02}"))
+    return data | {"score": odds / (1 + odds)}
+
+
 def coin_flip(rows, seed):
     data = model(rows, seed=seed)
     return data | {"score": np.random.default_rng(seed).permutation(data["score"])}

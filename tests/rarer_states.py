@@ -19,6 +19,7 @@ from tests.gallery import (
     monthly,
     noise,
     rivals,
+    shifted,
     stacked,
     with_amounts,
 )
@@ -54,6 +55,13 @@ def sometimes_right(share):
 def blurred_in_july(data):
     blurred = (data["scored_on"] > "2026-07") & (noise(data) < 0.6)
     return np.where(blurred, np.random.default_rng(0).permutation(data["score"]), data["score"])
+
+
+def outcomes_only(low, high):
+    """For the cases between these quantiles of the score."""
+    data = model(5000, 0.1, 1.2)
+    low, high = np.quantile(data["score"], [low, high])
+    return data | {"actual": np.where((low <= data["score"]) & (data["score"] <= high), data["actual"], np.nan)}
 
 
 STATES = {
@@ -600,6 +608,27 @@ STATES = {
     ),
     "a floor on a few cases": (model(600, 0.15, 0.8, seed=4), {"min_precision": 0.8}, "will probably not hold"),
     "priced months, projected": (STEADY, BY_MONTH | OFFER | {"prevalence": 0.2}, "Only the gain is projected"),
+    "worse for months": (monthly(*[1.6] * 4, 0.8, 0.8, 0.8), BY_MONTH, "It has done worse since May 2026."),
+    "dead for months": (monthly(*[1.6] * 4, 0, 0), BY_MONTH, "It stopped working in May 2026"),
+    "losing for months": (
+        monthly(*[2.2] * 5, 0.6, 0.6, rates=[0.3] * 5 + [0.2] * 2),
+        BY_MONTH | OFFER | {"action_cost": 36, "threshold": 0.2},
+        "It has lost money since June 2026",
+    ),
+    "scores fell": (shifted(8, 3, -1.2), BY_MONTH | OFFER, "So a fixed threshold now flags too few."),
+    "scores rose": (shifted(8, 2, 1.2), BY_MONTH | OFFER, "So a fixed threshold now flags too many."),
+    "only the called": (outcomes_only(0.9, 0.96), {}, "neither that the model works nor that it fails"),
+    "only the accepted": (outcomes_only(0, 0.7), {}, "do not show how the rest would have turned out"),
+    "a reason for leaving": (
+        changed(model(), reason=lambda d: np.where(d["actual"], "price", "")),
+        {"segment": "reason"},
+        "Never give it to the model.",
+    ),
+    "nearly the same columns": (
+        changed(model(), half=lambda d: noise(d) < 0.5, nearly=lambda d: noise(d) < 0.501),
+        {"segment": ["half", "nearly"]},
+        "counts rounded to tens",
+    ),
     "shifted scores": (
         stacked("split", train=model(rate=0.1), test=model(rate=0.5, seed=1)),
         {},

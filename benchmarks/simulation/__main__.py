@@ -93,6 +93,17 @@ def findings(pool, runs):
     )
 
 
+def time(pool, runs):
+    falls = list(product(((6, 1), (6, 2), (6, 4), (12, 1), (12, 3), (12, 6), (12, 10)), (300, 1000)))
+    found = results({(span, rows): pool.submit(alarms.lasting_fall, *span, rows, runs // 5) for span, rows in falls})
+    table(
+        ["Months; bad ones; rows a month", "Found", "Dated right"],
+        ([f"{months}; {odd}; {rows:,}", *(f"{x:.0%}" for x in each)] for ((months, odd), rows), each in found.items()),
+    )
+    covered = results({months: pool.submit(alarms.gain_coverage, months, runs // 2) for months in (3, 6, 12)})
+    table(["Months", "Coverage of the gain"], ([str(months), f"{share:.1%}"] for months, share in covered.items()))
+
+
 def winners(pool, runs):
     jobs = {
         f"{name}; {criterion}": pool.submit(comparisons.false_winners, world, settings, runs // 4)
@@ -136,7 +147,7 @@ def actions(pool, runs):
     )
 
 
-PARTS = {part.__name__: part for part in (intervals, floors, findings, winners, money, actions)}
+PARTS = {part.__name__: part for part in (intervals, floors, findings, time, winners, money, actions)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -85,11 +85,36 @@ def _one_odd_segment(world, generator, **oddity):
     ]
 
 
-def _last_month(world, generator, **oddity):
-    month = world._replace(rows=world.rows // MONTHS)
-    return [
-        in_periods(*_joined([*(month.sample(generator) for _ in range(MONTHS - 1)), month.sample(generator, **oddity)]))
-    ]
+def _latest_months(world, generator, odd, months=MONTHS, **oddity):
+    month = world._replace(rows=world.rows // months)
+    parts = [month.sample(generator, **(oddity if index >= months - odd else {})) for index in range(months)]
+    return [in_periods(*_joined(parts))]
+
+
+def lasting_fall(months, odd, rows, runs):
+    """The AUC falls from 0.87 to 0.66 for the `odd` latest months. How often is that found, and dated right?"""
+    generator, starts = np.random.default_rng(3), []
+    for _ in range(runs):
+        test = _latest_months(World(rows * months, 0.3, 1.6), generator, odd, months, separation=0.6)
+        findings = findings_of(facts_of(Settings(), *test)[0])
+        starts += [each.evidence["period"] for each in findings if each.code == "decline"]
+    return len(starts) / runs, starts.count(f"2026-{months - odd + 1:02}") / runs
+
+
+def gain_coverage(months, runs, rows=2000):
+    """The event rate differs by month. How often does the gain's range hold that of an average month?"""
+    generator, settings, covered = np.random.default_rng(3), Settings(threshold=0.3, cost_fp=1, cost_fn=3), 0
+
+    def month(rows):
+        return World(rows, generator.uniform(0.2, 0.4), 1.5).sample(generator)
+
+    future = _joined([month(200) for _ in range(20_000)])[0]
+    truth = np.mean((future.score >= 0.3) * np.where(future.outcome, 3, -1)) * rows * months
+    for _ in range(runs):
+        facts = facts_of(settings, in_periods(*_joined([month(rows) for _ in range(months)])))[0]
+        low, high = facts.metric("gain").bounds
+        covered += low <= truth <= high
+    return covered / runs
 
 
 # Finding -> (the planted fault, how to make its test and training rows).
@@ -103,7 +128,8 @@ FAULTS = {
     "weak-segment": ("AUC 0.61 in one of four segments", lambda w, g: _one_odd_segment(w, g, separation=0.4)),
     "miscalibrated-segment": ("log-odds 1 too low in one of four", lambda w, g: _one_odd_segment(w, g, shift=-1)),
     "uneven-segments": ("log-odds 1.5 lower in one of four", lambda w, g: _one_odd_segment(w, g, shift=-1.5)),
-    "decline": ("the last of six months is noise", lambda w, g: _last_month(w, g, separation=0)),
+    "decline": ("the last of six months is noise", lambda w, g: _latest_months(w, g, 1, separation=0)),
+    "scores-shifted": ("log-odds 1 lower in the last two months", lambda w, g: _latest_months(w, g, 2, shift=-1)),
     "poor-threshold": ("log-odds 3 too low for the threshold", lambda w, g: [w.sample(g, shift=-3)]),
 }
 

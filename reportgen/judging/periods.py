@@ -25,12 +25,13 @@ def decline(facts: Facts) -> Iterator[Finding]:
         return
     latest, fall = timeline.trend, timeline.fall or timeline.trend
     has_fallen = latest.p_value < SIGNIFICANCE and _is_large(facts, latest)
+    has_slid = _has_slid(facts, timeline)
     kinds = [
-        _kind_of_decline(facts, timeline, fall, has_fallen or fall.p_value < SEARCHED or _has_slid(facts, timeline)),
+        _kind_of_decline(facts, timeline, fall, has_fallen or has_slid or fall.p_value < SEARCHED),
         _kind_of_decline(facts, timeline, latest, has_fallen, is_latest=True),
     ]
     for kind in ("chance", "loses-money", "worse"):
-        if kind in kinds:
+        if kind in kinds or (kind == "worse" and has_slid):
             trend = fall if kinds[0] == kind else latest
             evidence: Evidence = {"period": trend.period, "later": trend.later, "measure": trend.measure, "kind": kind}
             evidence |= {"latest": trend.latest.value, "earlier": trend.earlier}

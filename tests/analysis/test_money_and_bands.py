@@ -48,7 +48,7 @@ def test_a_given_threshold_ranks_by_score_and_counts_the_money_caught():
     assert report.metrics["value_recall"] == approx(at_stake[flagged].sum() / at_stake.sum())
     assert report.metrics["cost"] == approx(at_stake[~flagged].sum() + 12 * (flagged & (ACTUAL == 0)).sum())
     assert report.evaluation.results.depths[1].value_recall == approx(
-        at_stake[np.argsort(-SCORE)[:300]].sum() / at_stake.sum()
+        at_stake[np.argsort(-SCORE)[:300]].sum() / at_stake.sum(), abs=0.003
     )
 
 

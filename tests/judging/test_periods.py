@@ -10,12 +10,12 @@ from tests.judging.facts import HEALTHY, altered
 STEP = 1e-6
 
 
-def kind(latest, earlier=0.8, p_value=1.0, gain=(), overall=100, before=None, immature=(), after=()):
+def kind(latest, earlier=0.8, p_value=1.0, loses="no", before=None, immature=(), after=(), searched=1.0):
     periods = [Period(f"p{n}", {"auc": Estimate(*each)}) for n, each in enumerate(before or [(earlier,)])]
-    periods.append(Period("last", {"auc": Estimate(*latest), "gain": Estimate(*gain)}))
+    periods.append(Period("last", {"auc": Estimate(*latest)}))
     periods += [Period("too small", {"auc": Estimate(*each)}) for each in after]
-    timeline = Timeline(periods, Trend("last", "auc", Estimate(*latest), earlier, p_value), list(immature))
-    found = list(decline(altered(HEALTHY, timeline=timeline, gain=(overall,))))
+    trend, fall = (Trend("last", "auc", Estimate(*latest), earlier, each, [], loses) for each in (p_value, searched))
+    found = list(decline(altered(HEALTHY, timeline=Timeline(periods, trend, list(immature), fall))))
     assert all(
         (each.evidence["period"], each.evidence["latest"], each.evidence["earlier"]) == ("last", latest[0], earlier)
         for each in found
@@ -29,6 +29,8 @@ def kind(latest, earlier=0.8, p_value=1.0, gain=(), overall=100, before=None, im
         ((0.749, 0.7, 0.8), {"p_value": 0.029}, "worse"),
         ((0.751, 0.7, 0.8), {"p_value": 0.0}, None),
         ((0.7, 0.6, 0.8), {"p_value": 0.03}, None),
+        ((0.7, 0.6, 0.8), {"searched": 0.049}, "worse"),
+        ((0.7, 0.6, 0.8), {"searched": 0.05}, None),
         ((0.6, 0.5, 0.7 - STEP), {}, "chance"),
         ((0.6, 0.5 + STEP, 0.69), {}, None),
         ((0.6, 0.5, 0.7), {"p_value": 0.0}, "worse"),
@@ -44,13 +46,11 @@ def test_a_drop_must_be_large_and_sure(latest, more, expected):
 @pytest.mark.parametrize(
     ("more", "expected"),
     [
-        ({"gain": (-5, -9, -STEP)}, "loses-money"),
-        ({"gain": (-5, -9, 0)}, None),
-        ({"gain": (-STEP, -9, 9), "p_value": 0.0}, "loses-money"),
-        ({"gain": (0, -9, 9), "p_value": 0.0}, "worse"),
-        ({"gain": (-5, -9, -1), "immature": ["last"]}, None),
-        ({"gain": (-5, -9, -1), "overall": -4.5}, "loses-money"),
-        ({"gain": (-5, -9, -1), "overall": -5}, None),
+        ({"loses": "surely"}, "loses-money"),
+        ({"loses": "maybe"}, None),
+        ({"loses": "maybe", "p_value": 0.0}, "loses-money"),
+        ({"loses": "no", "p_value": 0.0}, "worse"),
+        ({"loses": "surely", "immature": ["last"]}, None),
     ],
 )
 def test_losing_money_is_a_decline_only_where_the_earlier_periods_gained(more, expected):

@@ -24,7 +24,7 @@ FIVES = np.arange(200) // 5
         ({"site": FIVES % 3}, {"group": "site"}, "site"),
         ({"customer_id": FIVES}, {"group": "none"}, None),
         ({"customer_id": FIVES % 9}, {}, None),
-        ({"customer_id": np.maximum(FIVES, 4)}, {}, None),
+        ({"customer_id": np.maximum(FIVES, 4)}, {}, "customer_id"),
         ({"run_id": 7, "shop_id": FIVES % 5, "customer_age": FIVES}, {}, None),
     ],
 )
@@ -88,7 +88,7 @@ def test_folds_and_repeats(shape, options):
 def test_repeats_within_groups_and_with_missing_scores():
     frame = cross_validated().assign(patient=np.tile(FIVES, 3))
     found = read(frame.assign(score=frame.score.mask(frame.id == "c7")))
-    assert (found.reading.groups, found.reading.repeats, found.reading.skipped) == (40, 3, {"no-score": 1})
+    assert (found.reading.groups, found.reading.repeats, found.reading.skipped) == (40, 3, {"no-score": 3})
 
 
 def test_a_repeat_buyer_is_no_repeat():

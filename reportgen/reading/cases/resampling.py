@@ -51,7 +51,7 @@ def resampling_of(cases: Cases, origin: Origin, settings: Settings, checked: boo
     may_hide_repeats = folds and has_ids(cases, origin) and settings.repeat is None
     repeats = _repeats_across_folds(cases, folds) if folds and may_hide_repeats else 1
     _check_limit(origin, repeats)
-    if checked and repeats == 1 and cases.ids and origin.roles.id_kind != "kind":
+    if checked and repeats == 1 and cases.ids:
         _check_counts_are_of_cases(cases, folds or cases.repeat, origin, settings)
     return Resampling(
         repeats, False, folds.codes if folds else None, cases.ids.numbers if cases.ids and repeats > 1 else None
@@ -76,7 +76,7 @@ def _check_counts_are_of_cases(cases: Cases, resamples: Labels | None, origin: O
     if (cases.ids.numbers < 0).any() or (resamples.codes < 0).any():
         return
     number = int(np.count_nonzero(cases.ids.tally()))
-    starts_anew_in_each = origin.roles.id_kind == "row" and number == np.bincount(resamples.codes).max()
+    starts_anew_in_each = not has_ids(cases, origin) and number == np.bincount(resamples.codes).max()
     if _are_resamples(cases, resamples) and not starts_anew_in_each:
         raise InputError(
             f"{origin.name} has {cases.size:,} rows for {number:,} cases, which were resampled, so "

@@ -76,7 +76,7 @@ def unstacked(model: Model, candidates: dict[str, Categories], settings: Setting
             question = question or _question(model, next(iter(columns)))
     if question:
         raise question
-    return [_with_model_columns(model, (), index_names_cases=origin.roles.repeat is not None)]
+    return [_with_model_columns(model, (), index_names_cases=bool(origin.roles.repeat or origin.roles.fold))]
 
 
 def _choices(model: Model, candidates: dict[str, Categories], named: bool) -> list[dict[str, Categories]]:
