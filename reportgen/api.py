@@ -283,7 +283,10 @@ def paths_in(data: Any) -> list[Path]:
 
 
 def inputs_of(data: Any, options: Options) -> list[Path]:
-    return paths_in(data) + [value for name in OPTIONS if isinstance(value := getattr(options, name), Path)]
+    named = [value for name in OPTIONS if isinstance(value := getattr(options, name), Path)]
+    # These folders are no tables, and may be the one that everything else is in.
+    others = [path for path in (options.archive, options.templates, options.model_file) if path and path.is_dir()]
+    return paths_in(data) + [path for path in named if path not in others]
 
 
 def _among(given: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:

@@ -49,7 +49,8 @@ class Applied(NamedTuple):
 
 def check_applicable(evaluation: Evaluation) -> None:
     verdict = evaluation.verdict
-    if verdict.action not in APPLICABLE:
+    # A rule that gains, only less than acting on everyone, is the user's to choose. Its list comes with a warning.
+    if verdict.rules_out or not (verdict.action in APPLICABLE or verdict.code == "behind-everyone"):
         raise InputError(
             f"The report ruled this rule out ({verdict.action}: {verdict.code}), so it is not applied. "
             "Read its page one, settle that, and evaluate again."

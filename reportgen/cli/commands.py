@@ -176,7 +176,7 @@ def _apply(run: Run) -> int:
     check_outputs(given.output, lists.WRITERS, [given.saved, given.file])
     decided = applying.decide(given.file, read_saved(given.saved), run.options())
     lists.write_lists(decided, given.output)
-    run.say(f"Decided: {decided.summary}.")
+    run.say(*decided.summary)
     run.wrote(given.output)
     run.warn(*(f"Warning: {warning}" for warning in decided.warnings))
     return DONE

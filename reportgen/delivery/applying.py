@@ -2,14 +2,16 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from reportgen.analysis.applying import Applied, check_applicable, decisions_for
-from reportgen.errors import quoted
-from reportgen.evaluation.record import Evaluation
+from reportgen.delivery.column_types import Untyped
+from reportgen.errors import listed, quoted
+from reportgen.evaluation.record import Evaluation, OwnReading
 from reportgen.reading.formats.arrow import from_numpy, from_texts, in_one_piece, plain
 from reportgen.reading.unlabelled import read_unlabelled
 from reportgen.settings.options import Options
@@ -19,6 +21,11 @@ from reportgen.support import progress
 # In the order of the codes that `decisions_for` gives.
 DECISIONS = ("pass", "review", "act")
 ROWS_AT_A_TIME = 250_000
+_READINGS = {
+    "softmax": "as logits",
+    "confidence": "as the confidence in the predicted class",
+    "other-class": "as the other class's probability",
+}
 
 
 @dataclass(frozen=True)
@@ -32,10 +39,12 @@ class Decided:
     order: Integers
     # `rank`, `decision`, and then `chance` or `answer`, in the list's order. Empty where a row is undecided.
     added: pa.Table
-    # The input's columns that made room for those.
-    renamed: dict[str, str]
-    # How many rows got each decision.
-    summary: str
+    # The names that the columns of `cases` had, before they made room for those and for each other.
+    own_names: list[str]
+    # For a text file, whose cells have no types yet.
+    untyped: Untyped | None
+    # What was read, and how many rows got each decision.
+    summary: list[str]
     warnings: list[str]
 
     def part(self, start: int) -> pa.Table:
@@ -54,7 +63,8 @@ class Decided:
 
 def decide(data: Any, evaluation: Evaluation, options: Options) -> Decided:
     check_applicable(evaluation)
-    table, rows, decidable = read_unlabelled(data, evaluation, options)
+    read = read_unlabelled(data, evaluation, options)
+    table, rows, decidable = read.table, read.rows, read.decidable
     progress.stage("Ranking the cases")
     applied = decisions_for(rows, evaluation)
     undecided = np.flatnonzero(~decidable)
@@ -69,7 +79,7 @@ def decide(data: Any, evaluation: Evaluation, options: Options) -> Decided:
         answers = _padded(applied.answer[applied.order], len(undecided))
         added["answer"] = pa.DictionaryArray.from_arrays(answers, from_texts(evaluation.reading.classes))
     names = _making_room(table.column_names, added)
-    renamed = {old: new for old, new in zip(table.column_names, names, strict=True) if old != new}
+    renamed = [(old, new) for old, new in zip(table.column_names, names, strict=True) if old != new]
     counts = dict(zip(DECISIONS, np.bincount(decisions, minlength=len(DECISIONS)), strict=True))
     return Decided(
         evaluation=evaluation,
@@ -77,10 +87,22 @@ def decide(data: Any, evaluation: Evaluation, options: Options) -> Decided:
         cases=table.rename_columns(names).combine_chunks(),
         order=np.concatenate([np.flatnonzero(decidable)[applied.order], undecided]),
         added=pa.Table.from_arrays(list(added.values()), list(added)),
-        renamed=renamed,
-        summary=", ".join(f"{counts[name]:,} {name}" for name in reversed(DECISIONS)),
-        warnings=list(_warnings(evaluation, len(undecided), applied, renamed)),
+        own_names=table.column_names,
+        untyped=None if read.numbers is None else Untyped(read.numbers, read.decimal),
+        summary=[
+            f"Read {table.num_rows:,} {'row' if table.num_rows == 1 else 'rows'}. {_what_was_used(read.used)}",
+            f"Decided: {', '.join(f'{counts[name]:,} {name}' for name in reversed(DECISIONS))}.",
+        ],
+        warnings=list(_warnings(evaluation, read.used, len(undecided), applied, renamed)),
     )
+
+
+def _what_was_used(used: OwnReading) -> str:
+    scores = used.columns.get("class_scores") or used.columns.get("score") or used.columns.get("confidence")
+    if not scores:
+        return f"The rule goes by the predicted classes in {listed(used.columns['predicted'])}."
+    how = "".join(f", {text}" for remark, text in _READINGS.items() if remark in used.remarks)
+    return f"The rule goes by {listed(scores)}{how}."
 
 
 def _padded(values: Integers | Floats, empty: int) -> pa.Array:
@@ -90,23 +112,33 @@ def _padded(values: Integers | Floats, empty: int) -> pa.Array:
 
 
 def _making_room(names: list[str], added: Collection[str]) -> list[str]:
-    """The input may be an earlier list. Spreadsheets and SQL take `Rank` for `rank`."""
-    taken = {name.casefold() for name in names}
+    """The input may be an earlier list, or repeat a name. Spreadsheets and SQL take `Rank` for `rank`."""
+    taken, seen, distinct = {name.casefold() for name in names}, set(), []
+    for name in names:
+        stem = f"original_{name}" if name.casefold() in added else name
+        if stem != name or name in seen:
+            numbered = (f"{stem}_{number}" for number in count(2))
+            name = next(each for each in chain([stem], numbered) if each.casefold() not in taken)
+            taken.add(name.casefold())
+        seen.add(name)
+        distinct.append(name)
+    return distinct
 
-    def free(name: str) -> str:
-        return free(f"original_{name}") if name.casefold() in taken else name
 
-    return [free(name) if name.casefold() in added else name for name in names]
-
-
-def _warnings(evaluation: Evaluation, undecided: int, applied: Applied, renamed: dict[str, str]) -> Iterator[str]:
+def _warnings(
+    evaluation: Evaluation, used: OwnReading, undecided: int, applied: Applied, renamed: list[tuple[str, str]]
+) -> Iterator[str]:
+    if evaluation.verdict.code == "behind-everyone":
+        yield "The report says not to use this rule: acting on everyone gains more, and so does another threshold."
+    if "totals-row" in used.remarks:
+        yield "A totals row at the end of the file was left out."
     if evaluation.verdict.action == "keep":
         yield "The report says to keep the current model, and this list is by the new one."
     if undecided:
         rows = "1 row lacks" if undecided == 1 else f"{undecided:,} rows lack"
         yield (
             f"{rows} this model's score, or an amount or date that the rule needs. "
-            "Such rows stand last, with no rank and no decision."
+            "A code such as 999 is no score. Such rows stand last, with no rank and no decision."
         )
     if applied.shift is not None:
         yield (
@@ -119,5 +151,5 @@ def _warnings(evaluation: Evaluation, undecided: int, applied: Applied, renamed:
             f"The rule acts on {new_share} of these cases, against {tested_share} in the report, so its figures may "
             "not hold. Check that this batch is like the tested cases."
         )
-    for old, new in renamed.items():
+    for old, new in renamed:
         yield f"The input's own column {quoted(old)} is kept as {quoted(new)}."

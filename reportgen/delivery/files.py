@@ -13,17 +13,35 @@ from reportgen.evaluation.checksums import version_holding
 Content = bytes | Callable[[BinaryIO], None]
 
 
-def check_outputs(paths: Iterable[Path], endings: Collection[str], inputs: Iterable[Path]) -> None:
-    sources = [source for source in inputs if source.exists()]
+def check_outputs(paths: Iterable[Path], endings: Collection[str], inputs: Collection[Path]) -> None:
+    tables = [source.resolve() for source in inputs if _is_a_parquet_folder(source)]
+    parts = [part for table in tables for part in table.rglob("*")]
+    sources = {_identity(source) for source in (*inputs, *parts)} - {None}
     for path in paths:
+        # That is where it will be written, even by way of a folder that does not exist.
+        target = Path(os.path.realpath(path))
         if path.suffix.lower() not in endings:
             raise InputError(f"Cannot tell the format of {path}. End its name with one of {listed(endings)}.")
-        if path.is_dir():
+        if target.is_dir():
             raise InputError(f"{path} is a folder. Name a file to write.")
         if version_holding(path):
             raise InputError(f"{path} belongs to an archived version, which is never overwritten. Choose another name.")
-        if path.exists() and any(path.samefile(source) for source in sources):
+        if _identity(target) in sources:
             raise InputError(f"{path} is an input of this run, and would be overwritten. Choose another name.")
+        if any(table in target.parents for table in tables):
+            raise InputError(f"{path} lies in an input's folder, and would become a part of it. Choose another place.")
+
+
+def _is_a_parquet_folder(path: Path) -> bool:
+    return path.is_dir() and any(file.suffix.lower() in (".parquet", ".pq") for file in path.rglob("*"))
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    """Of the file behind a path or behind standard input, if there is one."""
+    with suppress(OSError):
+        state = os.fstat(0) if str(path) == "-" else path.stat()
+        return state.st_dev, state.st_ino
+    return None
 
 
 def hidden_beside(path: Path, prefix: str) -> Path:

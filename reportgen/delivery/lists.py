@@ -1,9 +1,9 @@
 """A ranked list as CSV, Parquet, a workbook or a data frame."""
 
 import json
-import re
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -14,23 +14,22 @@ import pyarrow.compute as pc
 
 from reportgen.delivery.applying import Decided
 from reportgen.delivery.files import write_all
-from reportgen.errors import InputError
-from reportgen.reading.formats.arrow import from_texts, in_one_piece, is_text, plain
+from reportgen.errors import InputError, quoted
+from reportgen.reading.formats.arrow import from_texts, in_one_piece, is_text, plain, times_as_text, to_numpy, widened
 from reportgen.reading.formats.frames import library_of
 from reportgen.support import progress
 
 THREADS = 2
 MOST_SHEET_ROWS, MOST_SHEET_COLUMNS = 1_048_575, 16_384
 
-# A sign followed by nothing but a number is a number. A spreadsheet that splits lines at semicolons or tabs starts a
-# cell there too, even inside quotes.
-_FORMULA = r'(^|[;\t\r\n])([ "]*(?:[=@]|[+-][0-9.,% ]*[^0-9.,% ;\t\r\n]))'
+# A sign followed by nothing but a number is a number.
+_FORMULA = r'^[\s"]*([=@]|[+-][0-9.,% ]*[^0-9.,% ])'
 _SIGNED_NUMBER = r"^ *[+-][$€£]?[0-9.,]+([eE][+-]?[0-9]+)? *[$€£]? *$"
-# Those that lose nothing as a number: no leading zeros, and no more digits than a spreadsheet keeps.
-_WHOLE = r"(0|-?[1-9][0-9]{0,14})"
-_DECIMAL = r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+([eE][+-]?[0-9]{1,3})?|[eE][+-][0-9]{1,3})?"
-_MISSING = ("", "NA", "N/A", "NaN", "nan", "null", "NULL")
-_NAMED_LIKE_AN_ID = re.compile(r"(?i:(^|[^a-z])(id|key|code|no|nr|number|sku|zip))$|[a-z](Id|ID)$|^(?i:id)[^a-z]")
+# A spreadsheet that splits lines at semicolons or tabs starts a cell there, even inside quotes. This would call a
+# function or a program, which "- item(s)" does not.
+_CALL_WITHIN = r'[;\t\r\n]"*[=@+-][^;\r\n]*([A-Za-z]\(([^s]|s[^)])|\|.*!)'
+# In milliseconds since 1970: the years 1 to 9999.
+_FIRST_TIME, _LAST_TIME = -62_135_596_800_000, 253_402_300_799_999
 
 
 def write_lists(decided: Decided, paths: Sequence[Path]) -> None:
@@ -43,10 +42,20 @@ def in_kind_of(data: Any, decided: Decided) -> Any:
     import narwhals
 
     if library_of(data) not in ("pandas", "polars"):
-        return pa.concat_tables(_typed_parts(decided))
-    frame = narwhals.from_native(data).lazy().collect()[decided.order].rename(decided.renamed)
+        return pa.concat_tables(_parts(_with_types(decided, keeps_point_zero=True)))
+    # A named index was read as the first columns.
+    names = list(zip(decided.own_names, decided.cases.column_names, strict=True))
+    if library_of(data) == "pandas":
+        own = zip(data.columns, names[-len(data.columns) :], strict=True)
+        frame = narwhals.from_native(data.set_axis([label if old == new else new for label, (old, new) in own], axis=1))
+    else:
+        frame = narwhals.from_native(data).lazy().collect().rename(dict(names))
     added = narwhals.from_arrow(decided.spelled_out(0, len(frame)), backend=frame.implementation)
-    return frame.with_columns(added.iter_columns()).to_native()
+    return frame[decided.order].with_columns(added.iter_columns()).to_native()
+
+
+def _parts(decided: Decided) -> Iterator[pa.Table]:
+    return _each_part(decided, lambda part: part)
 
 
 def _each_part(decided: Decided, finished: Callable[[pa.Table], Any]) -> Iterator[Any]:
@@ -72,8 +81,10 @@ def _write_csv(decided: Decided, file: BinaryIO) -> None:
 
 
 def _for_a_cell(column: Any) -> Any:
-    """Categories are spelled out, and lists and the like become JSON."""
-    column = plain(in_one_piece(column))
+    """Categories are spelled out, a duration gets its unit, and lists and the like become JSON."""
+    column = widened(plain(in_one_piece(column)))
+    if pa.types.is_duration(column.type):
+        return pc.replace_substring_regex(column.cast(pa.string()), "^(.+)$", rf"\1 {column.type.unit}")
     if is_text(column) or pa.types.is_primitive(column.type) or pa.types.is_decimal(column.type):
         return column
     return from_texts([_as_text(value) for value in column.to_pylist()])
@@ -90,10 +101,18 @@ def _defused(column: Any) -> Any:
     if pa.types.is_floating(column.type) and pc.any(pc.is_inf(column)).as_py():
         # To a spreadsheet, -inf is no number.
         column = column.cast(pa.string())
-    if not (is_text(column) and _has_a_sign(column) and pc.any(pc.match_substring_regex(column, _FORMULA)).as_py()):
+    if not (is_text(column) and _has_a_sign(column)):
         return column
-    defused = pc.replace_substring_regex(column, _FORMULA, r"\1'\2")
-    return pc.if_else(pc.match_substring_regex(column, _SIGNED_NUMBER), column, defused)
+    if len(calls := column.filter(pc.match_substring_regex(column, _CALL_WITHIN))):
+        raise InputError(
+            f"The cell {quoted(calls[0].as_py())} holds a formula after a semicolon, tab or line break, which a "
+            "spreadsheet could run from a CSV file. Write .xlsx or .parquet instead."
+        )
+    would_run = pc.match_substring_regex(column, _FORMULA)
+    if not pc.any(would_run).as_py():
+        return column
+    would_run = pc.and_not(would_run, pc.match_substring_regex(column, _SIGNED_NUMBER))
+    return pc.if_else(would_run, pc.utf8_replace_slice(column, 0, 0, "'"), column)
 
 
 def _has_a_sign(column: Any) -> bool:
@@ -102,49 +121,24 @@ def _has_a_sign(column: Any) -> bool:
     return any(sign in data for sign in b"=@+-")
 
 
-def _typed_parts(decided: Decided) -> Iterator[pa.Table]:
-    """A text file has no types. Its columns of plain numbers become numbers, unless they are ids."""
-    cases, kinds = decided.cases, {}
-    ids = [name for role in ("id", "group") for name in decided.evaluation.reading.columns.get(role, [])]
-    if all(map(is_text, cases.columns)):
-        candidates = [
-            index
-            for index, name in enumerate(cases.column_names)
-            if name not in ids and not _NAMED_LIKE_AN_ID.search(name)
-        ]
-        with ThreadPoolExecutor(THREADS) as pool:
-            kinds = dict(zip(candidates, pool.map(_kind_of_number, map(cases.column, candidates)), strict=True))
+def _with_types(decided: Decided, *, keeps_point_zero: bool) -> Decided:
+    cases, untyped = decided.cases, decided.untyped
+    if untyped is None:
+        return decided
+    ids = {name for role in ("id", "group") for name in decided.evaluation.reading.columns.get(role, [])}
 
-    def typed(part: pa.Table) -> pa.Table:
-        for index, kind in kinds.items():
-            if kind is not None:
-                part = part.set_column(index, part.column_names[index], _without_missing(part[index]).cast(kind))
-        return part
+    def typed(position: int, name: str, texts: Any) -> Any:
+        return texts if name in ids else untyped.typed(position, name, texts, keeps_point_zero=keeps_point_zero)
 
-    return _each_part(decided, typed)
-
-
-def _without_missing(column: Any) -> Any:
-    is_missing = pc.is_in(column, from_texts(list(_MISSING)).cast(column.type))
-    return pc.if_else(is_missing, pa.nulls(1, column.type)[0], column)
-
-
-def _kind_of_number(column: Any) -> pa.DataType | None:
-    def all_are(pattern: str, values: Any) -> bool:
-        return bool(pc.all(pc.match_substring_regex(values, f"^{pattern}$"), min_count=0).as_py())
-
-    # Most columns of text show it in their first rows.
-    start = _without_missing(column[:100])
-    for pattern, kind in ((_WHOLE, pa.int64()), (_DECIMAL, pa.float64())):
-        if all_are(pattern, start) and all_are(pattern, values := _without_missing(column)):
-            return kind if values.null_count < len(values) else None
-    return None
+    with ThreadPoolExecutor(THREADS) as pool:
+        columns = list(pool.map(typed, range(cases.num_columns), cases.column_names, cases.columns))
+    return replace(decided, cases=pa.Table.from_arrays(columns, cases.column_names))
 
 
 def _write_parquet(decided: Decided, file: BinaryIO) -> None:
     from pyarrow import parquet
 
-    parts = _typed_parts(decided)
+    parts = _parts(_with_types(decided, keeps_point_zero=True))
     first = next(parts)
     with parquet.ParquetWriter(file, first.schema) as writer:
         for part in chain([first], parts):
@@ -162,7 +156,7 @@ def _write_workbook(decided: Decided, file: BinaryIO) -> None:
         )
     rows = (
         row
-        for part in _typed_parts(decided)
+        for part in _parts(_with_types(decided, keeps_point_zero=False))
         for row in zip(*(_for_a_sheet(column).to_pylist() for column in part.columns), strict=True)
     )
     with new_workbook(file, created=decided.evaluation.created) as workbook:
@@ -170,12 +164,19 @@ def _write_workbook(decided: Decided, file: BinaryIO) -> None:
 
 
 def _for_a_sheet(column: Any) -> Any:
-    """A spreadsheet's times have no zone and no nanoseconds."""
+    """A spreadsheet's times have no zone. Those that it cannot hold, such as nanoseconds, are text."""
     column = _for_a_cell(column)
-    if pa.types.is_timestamp(column.type):
-        local = pc.local_timestamp(column) if column.type.tz else column
-        return local.cast(pa.timestamp("ms"), safe=False)
-    return column.cast(pa.string()) if pa.types.is_time(column.type) or pa.types.is_duration(column.type) else column
+    if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
+        local = pc.local_timestamp(column) if getattr(column.type, "tz", None) else column
+        try:
+            times = local.cast(pa.timestamp("ms"))
+        except pa.ArrowInvalid:
+            return times_as_text(column)
+        counts = to_numpy(times.cast(pa.int64()))
+        if ((counts < _FIRST_TIME) | (counts > _LAST_TIME)).any():
+            return times_as_text(column)
+        return times if pa.types.is_timestamp(column.type) else column
+    return column.cast(pa.string()) if pa.types.is_time(column.type) else column
 
 
 WRITERS: dict[str, Callable[[Decided, BinaryIO], None]] = {

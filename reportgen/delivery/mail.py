@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from email import policy
 from email.errors import HeaderParseError, NonASCIILocalPartDefect, ObsoleteHeaderDefect
+from email.header import Header
 from email.headerregistry import Address
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
@@ -57,13 +58,14 @@ def compose(
 ) -> EmailMessage:
     origin = addresses([sender])[:1] if sender else []
     needs_utf8 = not all(address.username.isascii() for address in (*origin, *to))
-    message = EmailMessage(policy.SMTP.clone(cte_type="7bit", utf8=needs_utf8))
+    message = EmailMessage(policy.SMTP.clone(cte_type="7bit", utf8=needs_utf8, refold_source="none"))
     summary, settings = document.summary, document.evaluation.settings
     title = clipped(visible(subject or f"{summary.title}: {summary.headline}"), 250)
     message["Subject"] = title.replace(_ENCODED_WORD, "=\u2060?")
-    message["To"] = to
-    if origin:
-        message["From"] = origin
+    for header, people in (("To", to), ("From", origin)):
+        if people:
+            # Python's own folding can encode the comma between two addresses, or drop the quotes around a name.
+            message.set_raw(header, ",\n ".join(_in_a_header(address, needs_utf8) for address in people))
     message["Date"] = formatdate()
     message["Message-ID"] = make_msgid(domain=origin[0].domain if origin else "reportgen.invalid")
     message.set_content(document.text("mail.txt"))
@@ -72,6 +74,12 @@ def compose(
     message.add_attachment(pdf, maintype="application", subtype="pdf", filename=f"{name}.pdf")
     message["Content-Language"] = settings.language.replace("_", "-")
     return message
+
+
+def _in_a_header(address: Address, may_be_utf8: bool) -> str:
+    if may_be_utf8 or address.display_name.isascii():
+        return str(address)
+    return f"{Header(address.display_name, 'utf-8').encode()}\n <{address.addr_spec}>"
 
 
 def draft_of(message: EmailMessage) -> bytes:

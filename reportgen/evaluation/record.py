@@ -90,6 +90,13 @@ class Source(Record, frozen=True):
     sha256: str | None = None
 
 
+class OwnReading(Record, frozen=True):
+    """The part of the `Reading`'s columns and remarks that is about one model's output."""
+
+    columns: dict[str, list[str]]
+    remarks: list[str]
+
+
 class Reading(Record, frozen=True):
     """What was read, and each choice made on the way."""
 
@@ -104,6 +111,8 @@ class Reading(Record, frozen=True):
     # Test rows left out, by reason.
     skipped: dict[str, float]
     remarks: list[str]
+    # Where there are several candidates, by name.
+    by_model: dict[str, OwnReading] = {}
     skipped_elsewhere: float = 0
     unused_outcomes: int = 0
     # Where some rows lack an outcome: how often one that has it scores higher than one that does not.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reportgen.evaluation.record import Reading
+from reportgen.evaluation.record import OwnReading, Reading
 from reportgen.reading.cases.beside import Part
 from reportgen.reading.cases.groups import repeated_ids, shared_with_training
 from reportgen.reading.cases.periods import first_and_last_day
@@ -37,6 +37,7 @@ def reading_of(
     invalid = {
         str(model.name): cases.number_of(model.invalid) for model in selection.models if model.invalid is not None
     }
+    several = selection.models if len(inputs.candidates) > 1 else []
     ids = cases.ids if roles.id_kind == "case" else None
     is_cross_validated = reported is None and rows.folds is not None
     return Reading(
@@ -48,6 +49,7 @@ def reading_of(
         validated=validation is not None,
         skipped=selection.skipped,
         remarks=_remarks(inputs, selection),
+        by_model={str(model.name): OwnReading(model.columns, list(model.remarks)) for model in several},
         skipped_elsewhere=sum(part.skipped for part in (train, validation, baseline) if part),
         unused_outcomes=first.origin.unused_outcomes,
         outcomes_by_score=_outcomes_by_score(selection.whole),

@@ -1,5 +1,6 @@
 """New cases without outcomes, read the way that an evaluation's were, so that its rule can be applied."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -8,25 +9,28 @@ import pyarrow as pa
 from msgspec import structs
 
 from reportgen.errors import InputError, blaming_the_machine, listed
-from reportgen.evaluation.record import Evaluation
+from reportgen.evaluation.record import Evaluation, OwnReading
 from reportgen.reading.cases.periods import period_of, periods_of
 from reportgen.reading.cells.categories import Categories
 from reportgen.reading.cells.dates import NO_DAY
+from reportgen.reading.cells.numbers import Decimal, Decimals, to_numbers
 from reportgen.reading.cells.readers import VerbatimReader, read_columns
 from reportgen.reading.classes.scoring import Scored, scored
 from reportgen.reading.classes.task import Task
 from reportgen.reading.formats.opening import open_table
+from reportgen.reading.formats.table import BadCell, Table
 from reportgen.reading.models.columns import CaseReaders, OutputReaders, decimals_of
 from reportgen.reading.models.model import Model, Origin
 from reportgen.reading.models.respelling import respelled
 from reportgen.reading.models.stacking import model_names
 from reportgen.reading.predictions import Rows
 from reportgen.reading.roles.assigning import asked_period
-from reportgen.reading.roles.carrying_over import gives_confidence, roles_as_evaluated
 from reportgen.reading.roles.roles import is_named
+from reportgen.reading.roles.saved_roles import gives_confidence, own_reading, roles_as_evaluated
+from reportgen.reading.saved_scale import on_the_saved_scale
 from reportgen.reading.spelling import key
 from reportgen.settings.options import Settings
-from reportgen.stats.arrays import Booleans
+from reportgen.stats.arrays import Booleans, Floats
 
 # How the new file is written is its own affair. Which column is what carries over, unless it is named anew.
 _OF_THE_FILE = ("encoding", "decimal", "sheet", "score", "predicted", "model_column")
@@ -38,6 +42,11 @@ class Unlabelled(NamedTuple):
     # Of the rows that can be decided, with an outcome that means nothing.
     rows: Rows
     decidable: Booleans
+    # The columns that the model's output came from, and the remarks on how it was read.
+    used: OwnReading
+    # Of a text file: by position, the scores and amounts as numbers. None for a format that has types of its own.
+    numbers: dict[int, Floats] | None
+    decimal: Decimal | None
 
 
 def read_unlabelled(data: Any, evaluation: Evaluation, options: Settings) -> Unlabelled:
@@ -52,14 +61,15 @@ def read_unlabelled(data: Any, evaluation: Evaluation, options: Settings) -> Unl
         case_readers = CaseReaders(table, roles, settings, decimals)
         output_readers = OutputReaders(table, roles.models[0], decimals)
         verbatim = [VerbatimReader(table, position) for position in range(len(given.header))]
-        read_columns(table, [*verbatim, *case_readers.all(), *output_readers.all()])
+        had_totals = read_columns(table, [*verbatim, *case_readers.all(), *output_readers.all()])
         whole = pa.Table.from_arrays([reader.column() for reader in verbatim], list(map(str, given.header)))
         # Any one of the classes will do for an outcome.
         cases = case_readers.cases_with(Categories(np.zeros(whole.num_rows, np.int8), list(classes), reading.classes))
         origin = Origin(table.name, source(), roles, reading.columns["label"][0])
-        model = _scored(
-            respelled(Model(None, origin, cases, output_readers.outputs()), classes, settings), task, settings
-        )
+        outputs = on_the_saved_scale(output_readers.outputs(), evaluation, table)
+        model = _scored(respelled(Model(None, origin, cases, outputs), classes, settings), task, settings)
+        known = [*roles.models[0].scores, *filter(None, map(given.lookup, settings.amount_columns.values()))]
+        numbers = None if given.has_types else _as_numbers(whole, given, known, decimals)
     decidable = _decidable(model, case_readers.model_names(), evaluation)
     if not decidable.any():
         needed = [*roles.models[0].columns[:1], *roles.amounts.values(), *roles.model_columns, roles.time]
@@ -70,12 +80,25 @@ def read_unlabelled(data: Any, evaluation: Evaluation, options: Settings) -> Unl
     dates = model.cases.dates
     periods = periods_of(dates, period_of(dates, asked_period(settings), origin)) if dates else None
     rows = replace(model.rows, outcome=np.zeros_like(model.rows.outcome), amounts=model.cases.amounts, periods=periods)
-    return Unlabelled(whole, rows, decidable)
+    used = OwnReading(model.columns, [*model.remarks, *(["totals-row"] if had_totals else [])])
+    return Unlabelled(whole, rows, decidable, used, numbers, decimals.mark([]))
+
+
+def _as_numbers(whole: Any, table: Table, columns: list[str], decimals: Decimals) -> dict[int, Floats]:
+    """Not a column in which a number would lose something, such as its currency."""
+    numbers = {}
+    for column in table.columns.keys() & columns:
+        position = table.columns[column]
+        if (mark := decimals.mark(table.sample(column))) is not None or "." not in "".join(table.sample(column)):
+            with suppress(BadCell):
+                numbers[position] = np.concatenate([to_numbers(chunk, mark) for chunk in whole[position].chunks])
+    return numbers
 
 
 def _settings(evaluation: Evaluation, options: Settings) -> Settings:
-    # Of several models only some may have given a confidence, so the new scores must show it themselves.
-    kind = "rank" if not gives_confidence(evaluation) else None if evaluation.league else "confidence"
+    # Before format 3, a confidence may have been another candidate's. The new scores must then show it themselves.
+    is_its_own = evaluation.league is None or bool(evaluation.reading.by_model)
+    kind = "rank" if not gives_confidence(own_reading(evaluation)) else "confidence" if is_its_own else None
     return structs.replace(
         evaluation.settings,
         **{option: getattr(options, option) for option in _OF_THE_FILE},

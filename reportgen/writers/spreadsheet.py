@@ -26,6 +26,17 @@ class Formatted(NamedTuple):
     pattern: str
 
 
+class _Unrounded(float):
+    """XlsxWriter writes sixteen digits, and a double can need seventeen."""
+
+    def __format__(self, _: str) -> str:
+        return repr(self).removesuffix(".0").upper()
+
+
+def _fits_a_double(value: float | Decimal) -> bool:
+    return isinstance(value, float) or Decimal(repr(float(value))) == value
+
+
 class Workbook:
     def __init__(self, book: xlsxwriter.Workbook) -> None:
         self._book, self._formats = book, dict[str, Any]()
@@ -65,8 +76,8 @@ class Workbook:
                 sheet.write_number(row, column, value, self._format("0"))
             case float() | Decimal() if math.isnan(value):
                 pass
-            case float() | Decimal() if math.fabs(value) < WHOLE_BELOW:
-                sheet.write_number(row, column, float(value))
+            case float() | Decimal() if math.fabs(value) < WHOLE_BELOW and _fits_a_double(value):
+                sheet.write_number(row, column, _Unrounded(value))
             case Formatted(number, pattern):
                 sheet.write_number(row, column, number, self._format(pattern))
             case date() if value.year >= FIRST_YEAR:

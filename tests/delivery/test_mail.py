@@ -1,6 +1,8 @@
 """Against a real SMTP server on loopback."""
 
 import base64
+import email.policy
+import random
 import socket
 import ssl
 from email import message_from_bytes, message_from_string, policy
@@ -17,6 +19,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import train_test_split
 
 import reportgen
+from reportgen.delivery import mail
 from tests.gallery import model
 from tests.support import page_text, pdf_pages
 
@@ -219,3 +222,16 @@ def test_the_stored_pdf_goes_out_only_in_its_own_language(serve):
     german = reportgen.load("saved.pdf", language="de").verdict
     assert attached["en"] == saved_pdf() and german[:20] in pdf_pages(attached["de"])[0]
     assert german in draft.get_body(["plain"]).get_content() and german != reportgen.load("saved.pdf").verdict
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_no_recipient_is_lost_or_added_where_the_header_is_folded(seed):
+    generator = random.Random(seed)
+    parts = ["Zoë", "Müller-Lüdenscheidt", "Ångström,", "Dr.", "Smith,", "Accounts and Billing", "李", "(Köln)"]
+    names = [" ".join(generator.choices(parts, k=generator.randint(1, 7))) for _ in range(3)]
+    people = mail.addresses(f'"{name}" <p{n}@example.com>' for n, name in enumerate(names))
+    message = mail.compose(reportgen.evaluate(model(200)).document, b"%PDF", people, "me@example.com", None)
+    received = email.message_from_bytes(message.as_bytes(), policy=email.policy.default)
+    for header in (message["To"], received["To"]):
+        assert [each.addr_spec for each in header.addresses] == [f"p{n}@example.com" for n in range(3)]
+        assert [each.display_name.replace(" ", "") for each in header.addresses] == [n.replace(" ", "") for n in names]

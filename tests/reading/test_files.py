@@ -42,7 +42,7 @@ FORMS = {
     "padded title": "Export,\n,\n" + CLEAN + ",\n\n",
     "blank rows": CLEAN.replace("\n", "\n\n"),
     "totals row": CLEAN + "Total,3.5\n",
-    "totals in the id column": csv_of("id,actual,score", lambda a, s: f"c{s},{a},{s}") + "Total,1,0.9\n",
+    "totals in the id column": csv_of("id,actual,score", lambda a, s: f"c{s},{a},{s}") + "Total,3,0.4375\n",
     "code fence": f"```csv\n{CLEAN}```\n",
     "joined files": CLEAN.replace("0,0.45", "\ufeffactual,score\n0,0.45"),
     "joined files with numbers for names": csv_of("y,0,1", lambda a, s: f"{a},{1 - s:.2f},{s}") + "y,0,1\n",

@@ -78,7 +78,7 @@ def test_bad_arrays(arrays, message):
 def test_bins_periods_and_dates_are_segments_by_their_names():
     frame = pd.DataFrame(model(90)).assign(day=pd.date_range("2024-01-01", periods=90))
     frame = frame.assign(month=frame.day.dt.to_period("M"), band=pd.cut(np.arange(90), [-1, 44, 99]))
-    found = reportgen.evaluate(frame, segment=["day", "month", "band"]).metrics
+    found = reportgen.evaluate(frame, segment=["day", "month", "band"], time="none").metrics
     assert [found[f"segment/{name}/rows"] for name in ("day/2024-02", "month/2024-02", "band/(-1, 44]")] == [29, 29, 45]
     frame.drop(columns="band").to_parquet("periods.parquet")
     with pytest.raises(InputError, match="as text"):

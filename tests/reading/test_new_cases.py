@@ -50,7 +50,7 @@ def test_new_cases_are_converted_as_the_evaluated_ones(kind):
     frame, options = KINDS[kind]
     evaluated = rows_of(saved(frame), **options)
     evaluation = reportgen.evaluate("in.csv", **options).evaluation
-    table, rows, decidable = new_cases(saved(frame.drop(columns="actual"), "new.csv"), evaluation)
+    table, rows, decidable, *_ = new_cases(saved(frame.drop(columns="actual"), "new.csv"), evaluation)
     assert (table.column_names, decidable.all()) == (list(frame.columns.drop("actual")), True)
     for name in ("score", "confidence", "predicted") if evaluated.score is None else ("score",):
         np.testing.assert_equal(getattr(rows, name), getattr(evaluated, name))
@@ -60,7 +60,7 @@ def test_new_cases_are_converted_as_the_evaluated_ones(kind):
 def test_text_stays_as_written_and_every_row_is_kept(write):
     evaluation = reportgen.evaluate(DATED, **PRICED).evaluation
     name = write("id;score;amount\n007;0,50;1.000 €\n;;\n 8 ;;5 €\nNA;0,25;\n1e3;0,125;2,5 €\n")
-    table, rows, decidable = new_cases(name, evaluation)
+    table, rows, decidable, *_ = new_cases(name, evaluation)
     assert table.to_pydict()["id"] == ["007", " 8 ", "NA", "1e3"]
     assert table.to_pydict()["score"] == ["0,50", "", "0,25", "0,125"]
     assert (decidable.tolist(), rows.amounts["case_value"].tolist()) == ([True, False, False, True], [1000, 2.5])
@@ -71,7 +71,7 @@ def test_text_stays_as_written_and_every_row_is_kept(write):
 def test_what_decides_nothing():
     frame = KINDS["confidence"][0]
     new = {"predicted": ["1", "I cannot tell", "0"], "confidence": [0.9, 0.9, 0.75]}
-    _, rows, decidable = new_cases(new, reportgen.evaluate(frame).evaluation)
+    _, rows, decidable, *_ = new_cases(new, reportgen.evaluate(frame).evaluation)
     assert (decidable.tolist(), rows.score.tolist()) == ([True, False, True], [0.9, 0.25])
     with pytest.raises(InputError, match="which class its scores are for"):
         new_cases({"phat": [0.2]}, reportgen.evaluate(KINDS["other class"][0]).evaluation)

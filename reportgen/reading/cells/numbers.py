@@ -11,7 +11,7 @@ import pyarrow as pa
 from reportgen.errors import quoted
 from reportgen.reading import limits, vocabulary
 from reportgen.reading.cells.readers import Growing, Reader
-from reportgen.reading.formats.arrow import compute, from_texts, is_text, plain, texts_of, to_numpy
+from reportgen.reading.formats.arrow import compute, from_texts, is_text, plain, texts_of, to_numpy, widened
 from reportgen.reading.formats.table import BadCell, Table
 from reportgen.reading.spelling import number_or_none
 from reportgen.stats.arrays import Booleans, Floats
@@ -182,7 +182,7 @@ def to_numbers(array: Any, decimal: Decimal | None, written: Any = None) -> Floa
         # Through its digits, so that 0.3 is the same double as in a text file.
         return _doubles(array.cast(pa.string()))
     if not is_text(array):
-        return _doubles(array)
+        return _doubles(widened(array))
     if decimal != "comma":
         with suppress(pa.ArrowInvalid):
             return _doubles(array)

@@ -9,13 +9,14 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.reading import limits
-from reportgen.reading.formats.arrow import from_texts, texts_of
-from reportgen.reading.formats.margins import totals_row
+from reportgen.reading.formats.arrow import from_texts, texts_of, without_views
 from reportgen.reading.formats.table import BadCell, Content, Table, Wanted, no_rows
+from reportgen.reading.formats.title_rows import totals_row
 from reportgen.support import progress
 
 # So that a wild guess at the rows cannot ask for more than the machine has.
 MOST_RESERVED = 1 << 27
+_WIDER_KINDS = ((pa.large_string(), pa.string()), (pa.float64(), pa.int64()), (pa.timestamp("us"), pa.date32()))
 
 
 class Reader(ABC):
@@ -39,7 +40,8 @@ class VerbatimReader(Reader):
         self._batches: list[Any] = []
 
     def add(self, *arrays: Any) -> None:
-        self._batches.append(arrays[0])
+        kind = without_views(arrays[0].type)
+        self._batches.append(arrays[0] if kind == arrays[0].type else arrays[0].cast(kind))
 
     def column(self) -> Any:
         """Batches of JSON or Python values can differ in type."""
@@ -48,7 +50,7 @@ class VerbatimReader(Reader):
         if len(kinds) == 1:
             (kind,) = kinds
             return pa.chunked_array([batch if batch.type == kind else pa.nulls(len(batch), kind) for batch in batches])
-        for kind, alike in ((pa.large_string(), pa.string()), (pa.float64(), pa.int64())):
+        for kind, alike in _WIDER_KINDS:
             if kinds == {kind, alike}:
                 return pa.chunked_array([batch.cast(kind, safe=False) for batch in batches])
         return pa.chunked_array([from_texts(texts_of(batch)) for batch in batches])
@@ -94,7 +96,7 @@ def read_columns(table: Table, given: Iterable[Reader | None], beside: Iterable[
     rows, had_totals = 0, False
     for batch, following in pairwise(chain(table.batches(wanted), [None])):
         assert batch
-        if following is None and table.hand_made and (end := totals_row(batch)) is not None:
+        if following is None and table.hand_made and (end := totals_row(batch, table, rows)) is not None:
             batch, had_totals = {position: array[:end] for position, array in batch.items()}, True
         for reader in readers:
             try:

@@ -58,7 +58,7 @@ def _softmax(outputs: Outputs) -> Floats | None:
     scores = outputs.class_scores
     assert scores is not None
     is_raw_pair = len(scores) == 2 and bool((scores < 0).any())
-    if not (are_logits(outputs.columns.class_scores) or is_raw_pair):
+    if not (outputs.columns.are_logits or are_logits(outputs.columns.class_scores) or is_raw_pair):
         return None
     odds = np.exp(scores - scores.max(axis=0))
     return np.asarray(odds / odds.sum(axis=0))

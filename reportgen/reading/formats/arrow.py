@@ -5,11 +5,13 @@ pandas wherever it is installed, which takes longer than a small report. These g
 """
 
 from collections.abc import Sequence
+from datetime import date, datetime
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from reportgen.reading.formats.short_floats import as_printed
 from reportgen.reading.spelling import cell_text
 from reportgen.stats.arrays import Booleans
 
@@ -42,6 +44,31 @@ def plain(array: Any) -> Any:
     if pa.types.is_dictionary(array.type):
         return plain(array.dictionary).take(array.indices)
     return array.cast(pa.large_string()) if pa.types.is_string_view(array.type) else array
+
+
+def without_views(kind: Any) -> Any:
+    """The type with plain text and bytes in place of views, whose rows Arrow cannot pick."""
+    types = pa.types
+    if types.is_string_view(kind) or types.is_binary_view(kind):
+        return pa.large_string() if types.is_string_view(kind) else pa.large_binary()
+    if types.is_dictionary(kind):
+        return pa.dictionary(kind.index_type, without_views(kind.value_type), kind.ordered)
+    if types.is_map(kind):
+        return pa.map_(without_views(kind.key_type), without_views(kind.item_type))
+    fields = [field.with_type(without_views(field.type)) for field in map(kind.field, range(kind.num_fields))]
+    if types.is_struct(kind):
+        return pa.struct(fields)
+    if types.is_list(kind) or types.is_fixed_size_list(kind):
+        return pa.list_(fields[0], getattr(kind, "list_size", -1))
+    return pa.large_list(fields[0]) if types.is_large_list(kind) else kind
+
+
+def widened(array: Any) -> Any:
+    """Floats of 16 or 32 bits as the doubles that they print as. Any other array stays as it is."""
+    if not pa.types.is_floating(array.type) or pa.types.is_float64(array.type):
+        return array
+    doubles = as_printed(to_numpy(array, np.nan))
+    return from_numpy(doubles, to_numpy(array.is_null()) if array.null_count else None)
 
 
 def to_numpy(array: Any, missing: Any = 0) -> Any:
@@ -119,10 +146,15 @@ def from_values(values: Sequence[Any]) -> Any:
     wholes = {kind for kind in kinds if kind is int or issubclass(kind, np.integer)}
     if kinds and kinds == fractions | wholes:
         if not wholes or max(map(abs, filter(None, values)), default=0) < _EXACT:
-            numbers = np.array(values, np.float64)
+            numbers = np.array(values, np.float32 if kinds == {np.float32} else np.float64)
             return from_numpy(numbers if fractions else np.nan_to_num(numbers).astype(np.int64), missing)
     elif kinds == {str} and missing is None:
         return from_texts(values)
+    elif kinds == {date}:
+        days = np.array(values, "datetime64[D]").astype(np.int32)
+        return from_numpy(days, missing).view(pa.date32())
+    elif datetime in kinds and kinds <= {date, datetime} and not any(getattr(each, "tzinfo", None) for each in values):
+        return from_numpy(np.array(values, "datetime64[us]"))
     return from_texts([cell_text(value) for value in values], missing)
 
 
@@ -132,7 +164,7 @@ def texts_of(array: Any) -> list[str]:
     if pa.types.is_dictionary(array.type) and len(array.dictionary) <= len(array):
         texts = [*texts_of(array.dictionary), ""]
         return [texts[-1 if index is None else index] for index in array.indices.to_pylist()]
-    array = plain(array)
+    array = widened(plain(array))
     if pa.types.is_temporal(array.type):
         array = times_as_text(array)
     elif _holds_times(array.type):

@@ -33,9 +33,9 @@ from reportgen.reading.formats.arrow import (
     to_numpy,
 )
 from reportgen.reading.formats.dialect import Dialect, dialect_of, unclosed_quote
-from reportgen.reading.formats.margins import bare, is_data
 from reportgen.reading.formats.table import Batch, Content, Table, Wanted, no_rows
 from reportgen.reading.formats.text import whole_lines
+from reportgen.reading.formats.title_rows import bare, is_data
 from reportgen.reading.spelling import number_or_none
 from reportgen.settings.options import Settings
 from reportgen.stats.arrays import Booleans
@@ -84,6 +84,7 @@ def open_delimited(path: Path, name: str, settings: Settings) -> Table:
         file.batches,
         file.locate,
         hand_made=True,
+        has_types=False,
         expected_rows=expected,
     )
 

@@ -13,9 +13,9 @@ from pathlib import Path
 
 from reportgen.errors import InputError
 from reportgen.reading import limits, vocabulary
-from reportgen.reading.formats.margins import LAYOUT_ROWS, header_row, is_data, says_total
 from reportgen.reading.formats.table import SAMPLE_ROWS, no_rows
 from reportgen.reading.formats.text import encoding_of, lines_of, not_text, open_text
+from reportgen.reading.formats.title_rows import LAYOUT_ROWS, header_row, is_data, says_total
 from reportgen.reading.spelling import number_or_none
 from reportgen.settings.options import Settings
 
@@ -126,13 +126,21 @@ def _delimiter_of(text: str) -> str:
                 rows.extend(islice(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter), LAYOUT_ROWS))
         return [row for row in rows if len(row) > 1]
 
+    def usual_row(delimiter: str) -> tuple[int, int]:
+        """The commonest number of cells, and how many rows have it."""
+        return next(iter(Counter(map(len, cut_rows(delimiter))).most_common(1)), (0, 0))
+
     def agreement(delimiter: str) -> int:
-        return max(Counter(map(len, cut_rows(delimiter))).values(), default=0)
+        return usual_row(delimiter)[1]
 
     agreeing = {delimiter: agreement(delimiter) for delimiter in DELIMITERS}
     best = max(agreeing, key=agreeing.__getitem__)
-    # Titles and notes with commas in them must not outvote a header and rows that agree on another mark.
     rival = max(DELIMITERS.replace(",", ""), key=agreeing.__getitem__)
+    # A mark within the cells must not outvote a wider header and rows that agree on commas.
+    for header in filter(vocabulary.header_likeness, cut_rows(",")[:1]):
+        if len(header) == usual_row(",")[0] > usual_row(rival)[0] and agreeing[","] > 1:
+            return ","
+    # Titles and notes with commas in them must not outvote a header and rows that agree on another mark.
     if agreeing[rival] > 1 and any(map(vocabulary.header_likeness, cut_rows(rival))):
         return rival
     # Nor must the lines of one long cell outvote a plain header.

@@ -50,29 +50,35 @@ class _Part:
             first = next(batch for batch in batches if batch.num_rows)
             return {column: self._column(first, column) for column in columns}
 
-    def batches(self, columns: list[str], size: int) -> Iterator[list[Any]]:
-        """A column that only other parts have is empty here."""
+    def batches(self, columns: list[tuple[str, int]], size: int) -> Iterator[list[Any]]:
+        """Each column by its name, and by how many of that name come before it. One that this part lacks is empty."""
+        names = self._own([name for name, _ in columns])
         with self._opened() as file:
             for group in range(self.metadata.num_row_groups):
-                for batch in _batches_of(file, group, self._own(columns), size):
+                for batch in _batches_of(file, group, names, size):
                     if batch.num_rows:
-                        yield [self._column(batch, column) for column in columns]
+                        yield [self._column(batch, *column) for column in columns]
 
     @contextmanager
     def _opened(self) -> Iterator[Any]:
         with pa.OSFile(bytes(self.path)) as source:
-            yield pyarrow.parquet.ParquetFile(source, metadata=self.metadata, buffer_size=1 << 16, pre_buffer=False)
+            yield _file(source, metadata=self.metadata, buffer_size=1 << 16, pre_buffer=False)
 
     def _own(self, columns: Sequence[str]) -> list[str]:
         """At least one, which gives the number of rows."""
-        return [column for column in columns if column in self.names] or self.schema.names[:1]
+        return [column for column in dict.fromkeys(columns) if column in self.names] or self.schema.names[:1]
 
-    def _column(self, batch: Any, column: str) -> Any:
-        if indexes := batch.schema.get_all_field_indices(column):
+    def _column(self, batch: Any, column: str, namesakes: int = 0) -> Any:
+        if indexes := batch.schema.get_all_field_indices(column)[namesakes:]:
             return batch.column(indexes[0])
         if (value := self.partitions.get(column, _NO_PARTITION)) == _NO_PARTITION:
             return pa.nulls(batch.num_rows)
         return pa.repeat(text_scalar(value), batch.num_rows)
+
+
+def _file(source: Any, **options: Any) -> Any:
+    # In nanoseconds, Spark's 9999-12-31 would wrap round to 1816.
+    return pyarrow.parquet.ParquetFile(source, coerce_int96_timestamp_unit="us", **options)
 
 
 def _batches_of(file: Any, group: int, columns: list[str], size: int) -> Iterable[Any]:
@@ -80,8 +86,8 @@ def _batches_of(file: Any, group: int, columns: list[str], size: int) -> Iterabl
     if size < file.metadata.row_group(group).num_rows <= DECODER_ROWS:
         # Many columns, such as a score for each of a thousand classes: one decoder at a time.
         tables = {column: file.read_row_group(group, [column], use_threads=False) for column in columns}
-        whole = [table.column(table.column_names.index(column)) for column, table in tables.items()]
-        batches = pa.Table.from_arrays(whole, names=list(tables)).to_batches(size)
+        found = [(name, table[at]) for name, table in tables.items() for at in table.schema.get_all_field_indices(name)]
+        batches = pa.Table.from_arrays([array for _, array in found], [name for name, _ in found]).to_batches(size)
     else:
         batches = file.iter_batches(size, row_groups=[group], columns=columns, use_threads=False)
     return batches
@@ -116,8 +122,8 @@ def open_parquet(path: Path, name: str) -> Table:
         return texts
 
     def batches(wanted: Wanted) -> Iterator[Batch]:
-        columns = [header[position] for position in wanted]
-        for column in periods.intersection(columns):
+        columns = [(header[at], sum(other < at for other in first.get_all_field_indices(header[at]))) for at in wanted]
+        for column in periods.intersection(header[position] for position in wanted):
             raise InputError(f"{name}: {quoted(column)} holds pandas periods. Save it as text, with .astype(str).")
         for part in parts:
             yield from (dict(zip(wanted, arrays, strict=True)) for arrays in part.batches(columns, batch_rows(wanted)))
@@ -148,7 +154,7 @@ def _is_hidden(name: str) -> bool:
 def _part(file: Path, given: Path) -> _Part:
     try:
         with pa.OSFile(bytes(file)) as source:
-            opened = pyarrow.parquet.ParquetFile(source)
+            opened = _file(source)
     except pa.ArrowInvalid:
         if file == given:
             raise

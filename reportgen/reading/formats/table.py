@@ -44,6 +44,8 @@ class Table:
     locate: Callable[[int], str] = _row_number
     # Files that people edit can end in a totals row; typed data cannot.
     hand_made: bool = False
+    # A text file's numbers are text too. In any other format, text is meant as text.
+    has_types: bool = True
     # What the codes 0, 1, 2 stand for in a column, where the file says.
     code_names: dict[str, list[str]] = field(default_factory=dict)
     # The lazy frame, where the rows are in Spark or DuckDB. The batches then hold only distinct values.

@@ -11,8 +11,8 @@ from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSuppo
 from reportgen.errors import InputError, listed, quoted, suggestion
 from reportgen.reading import limits, vocabulary
 from reportgen.reading.formats.arrow import from_values
-from reportgen.reading.formats.margins import LAYOUT_ROWS, header_row, is_data
 from reportgen.reading.formats.table import Table, in_memory
+from reportgen.reading.formats.title_rows import LAYOUT_ROWS, header_row, is_data
 from reportgen.reading.spelling import cell_text
 from reportgen.settings.options import Settings
 

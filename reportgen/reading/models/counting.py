@@ -76,6 +76,9 @@ class _Counter:
                     f"The column {quoted(column)} must be numeric. Cast it in the engine; "
                     "for a Spark vector use vector_to_array(...)[1]."
                 )
+        if short := [name for name in scores.values() if schema[name] == nw.Float32]:
+            # Through their text, so that a 32-bit 0.7 does not become 0.69999999.
+            frame = frame.with_columns(nw.col(short).cast(nw.String))
         frame = frame.with_columns(nw.col(name).cast(nw.Float64).fill_nan(None) for name in scores.values())
         if roles.time and schema[time := name_at(table.position(roles.time))] == nw.Datetime:
             frame = frame.with_columns(nw.col(time).dt.date())

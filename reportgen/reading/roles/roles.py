@@ -29,6 +29,8 @@ class ModelColumns:
     # The predicted classes are positions in that vector, whatever the outcomes are.
     predicts_positions: bool = False
     called_confidence: bool = False
+    # A saved rule says that the class scores are logits.
+    are_logits: bool = False
     # The column that names the class which the score is for.
     scored_class: str | None = None
     # A column that agrees with the outcomes as predicted classes would, under a name that does not say so.
