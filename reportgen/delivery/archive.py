@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from reportgen.delivery.comparing import what_sets_apart
+from reportgen.delivery.diff import what_sets_apart
 from reportgen.delivery.files import cannot_write, hidden_beside, write_durably
 from reportgen.errors import InputError, quoted
 from reportgen.evaluation.checksums import ARCHIVED, CHECKSUMS, EVALUATION, checked, listing_of

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.reading.cells.numbers import Decimal
 from reportgen.reading.formats.arrow import from_numpy, text_scalar
+from reportgen.reading.values.numbers import Decimal
 from reportgen.stats.arrays import Floats
 
 # A double, and a spreadsheet, keep this many digits of any number.

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from reportgen.delivery.comparing import differences, metrics_compared, other_numbers_changed
+from reportgen.delivery.diff import differences, metrics_compared, other_numbers_changed
 from reportgen.errors import InputError
 from reportgen.evaluation import checksums
 from reportgen.evaluation.changes import as_it_was_run

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.evaluation.record import OwnReading, Reading
-from reportgen.reading.cases.beside import Part
-from reportgen.reading.cases.groups import repeated_ids, shared_with_training
-from reportgen.reading.cases.periods import first_and_last_day
-from reportgen.reading.cases.rows import RowsByModel
-from reportgen.reading.cases.selection import Selection, reported_part
-from reportgen.reading.classes.scoring import Scored
+from reportgen.reading.assembly.groups import repeated_ids, shared_with_training
+from reportgen.reading.assembly.other_splits import Part
+from reportgen.reading.assembly.periods import first_and_last_day
+from reportgen.reading.assembly.rows import RowsByModel
+from reportgen.reading.assembly.selection import Selection, reported_part
+from reportgen.reading.columns.roles import is_named
 from reportgen.reading.gathering import Gathered
-from reportgen.reading.roles.roles import is_named
+from reportgen.reading.meaning.outputs import Scored
 from reportgen.settings.options import Options
 from reportgen.stats.estimate import Estimate
 from reportgen.stats.ranking import auc_of

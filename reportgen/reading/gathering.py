@@ -8,11 +8,11 @@ from msgspec import structs
 from reportgen.errors import InputError, listed
 from reportgen.evaluation.record import Source
 from reportgen.reading.candidates import Input, distinct, inputs_of
-from reportgen.reading.classes.scoring import Scored, scored
-from reportgen.reading.classes.task import Task, settle
-from reportgen.reading.models.loading import Loader
-from reportgen.reading.models.model import Model, Origin
-from reportgen.reading.models.outcomes import Outcomes, read_outcomes
+from reportgen.reading.loading.loader import Loader
+from reportgen.reading.loading.model import Model, Origin
+from reportgen.reading.loading.outcomes import Outcomes, read_outcomes
+from reportgen.reading.meaning.outputs import Scored, scored
+from reportgen.reading.meaning.task import Task, settle
 from reportgen.settings.options import NONE, Options
 
 

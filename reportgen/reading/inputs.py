@@ -6,14 +6,14 @@ import pyarrow as pa
 
 from reportgen.errors import InputError, blaming_the_machine
 from reportgen.reading.account import reading_of
+from reportgen.reading.assembly.other_splits import Part, baseline_part, training_part, unreported, validation_part
+from reportgen.reading.assembly.periods import period_of
+from reportgen.reading.assembly.rows import rows_of
+from reportgen.reading.assembly.selection import common_cases, part_of, reported_rows
 from reportgen.reading.candidates import distinct
-from reportgen.reading.cases.beside import Part, baseline_part, training_part, unreported, validation_part
-from reportgen.reading.cases.periods import period_of
-from reportgen.reading.cases.rows import rows_of
-from reportgen.reading.cases.selection import common_cases, part_of, reported_rows
+from reportgen.reading.columns.assigning import asked_period
 from reportgen.reading.gathering import Gathered, gathered
 from reportgen.reading.predictions import ModelRows, Predictions, Rows
-from reportgen.reading.roles.assigning import asked_period
 from reportgen.settings.options import Options, Period
 
 

@@ -9,7 +9,7 @@ from reportgen.evaluation.parts import Histogram
 from reportgen.evaluation.record import Evaluation
 from reportgen.evaluation.results import TwoClasses
 from reportgen.reading.formats.table import Table
-from reportgen.reading.models.model import Outputs
+from reportgen.reading.loading.model import Outputs
 from reportgen.stats.arrays import Booleans, Floats
 from reportgen.stats.estimate import Estimate
 

@@ -62,7 +62,7 @@ def _plain(value: object) -> object:
 
 
 def number_or_none(text: str) -> float | None:
-    """A lenient reading, good enough to tell what a column holds. Results come from `cells.numbers`."""
+    """A lenient reading, good enough to tell what a column holds. Results come from `values.numbers`."""
     text = text.strip(" \t\u00a0\u202f\"'").replace("−", "-")
     try:
         number = float(text.removesuffix("%").replace(",", "."))

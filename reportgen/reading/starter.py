@@ -10,13 +10,13 @@ from msgspec import structs
 from reportgen.errors import InputError
 from reportgen.evaluation.record import Reading
 from reportgen.reading import vocabulary
-from reportgen.reading.cells.numbers import looks_like_money
+from reportgen.reading.columns.identifiers import time_columns
+from reportgen.reading.columns.outputs import holds_shares
 from reportgen.reading.formats.opening import open_table
 from reportgen.reading.formats.table import Table
 from reportgen.reading.inputs import read_predictions
-from reportgen.reading.roles.cases import time_columns
-from reportgen.reading.roles.outputs import holds_shares
 from reportgen.reading.spelling import words
+from reportgen.reading.values.numbers import looks_like_money
 from reportgen.settings.options import OPTIONS, Option, Options
 from reportgen.support.text import clipped, visible
 

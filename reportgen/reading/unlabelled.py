@@ -10,25 +10,25 @@ from msgspec import structs
 
 from reportgen.errors import InputError, blaming_the_machine, listed
 from reportgen.evaluation.record import Evaluation, OwnReading
-from reportgen.reading.cases.periods import period_of, periods_of
-from reportgen.reading.cells.categories import Categories
-from reportgen.reading.cells.dates import NO_DAY
-from reportgen.reading.cells.numbers import Decimal, Decimals, to_numbers
-from reportgen.reading.cells.readers import VerbatimReader, read_columns
-from reportgen.reading.classes.scoring import Scored, scored
-from reportgen.reading.classes.task import Task
+from reportgen.reading.assembly.periods import period_of, periods_of
+from reportgen.reading.columns.assigning import asked_period
+from reportgen.reading.columns.roles import is_named
+from reportgen.reading.columns.saved_roles import gives_confidence, own_reading, roles_as_evaluated
 from reportgen.reading.formats.opening import open_table
 from reportgen.reading.formats.table import BadCell, Table
-from reportgen.reading.models.columns import CaseReaders, OutputReaders, decimals_of
-from reportgen.reading.models.model import Model, Origin
-from reportgen.reading.models.respelling import respelled
-from reportgen.reading.models.stacking import model_names
+from reportgen.reading.loading.class_names import respelled
+from reportgen.reading.loading.model import Model, Origin
+from reportgen.reading.loading.role_readers import CaseReaders, OutputReaders, decimals_of
+from reportgen.reading.loading.stacking import model_names
+from reportgen.reading.meaning.outputs import Scored, scored
+from reportgen.reading.meaning.task import Task
 from reportgen.reading.predictions import Rows
-from reportgen.reading.roles.assigning import asked_period
-from reportgen.reading.roles.roles import is_named
-from reportgen.reading.roles.saved_roles import gives_confidence, own_reading, roles_as_evaluated
 from reportgen.reading.saved_scale import on_the_saved_scale
 from reportgen.reading.spelling import key
+from reportgen.reading.values.categories import Categories
+from reportgen.reading.values.dates import NO_DAY
+from reportgen.reading.values.numbers import Decimal, Decimals, to_numbers
+from reportgen.reading.values.readers import VerbatimReader, read_columns
 from reportgen.settings.options import Settings
 from reportgen.stats.arrays import Booleans, Floats
 

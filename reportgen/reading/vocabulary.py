@@ -1,4 +1,4 @@
-"""The words that people use in prediction files. Those of single tools are in `roles.layouts`."""
+"""The words that people use in prediction files. Those of single tools are in `columns.layouts`."""
 
 from collections.abc import Collection
 

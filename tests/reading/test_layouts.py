@@ -10,7 +10,7 @@ import pytest
 from pytest import approx
 
 from reportgen import InputError
-from reportgen.reading.roles.layouts import LAYOUTS
+from reportgen.reading.columns.layouts import LAYOUTS
 from tests.reading.support import read, rows_of, saved
 from tests.support import ROOT, ROWS, csv_of
 

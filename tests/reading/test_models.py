@@ -9,8 +9,8 @@ import pytest
 
 from reportgen import InputError
 from reportgen.reading.arrays import Arrays
-from reportgen.reading.cells import ids
 from reportgen.reading.formats import engines
+from reportgen.reading.values import ids
 from tests.reading.support import cases, read, same_partition, saved, shuffled
 
 MODELS = {name: cases(seed=seed) for seed, name in enumerate(["boosting", "forest", "linear"])}

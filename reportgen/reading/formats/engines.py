@@ -1,4 +1,4 @@
-"""A Spark or DuckDB frame, whose rows stay where they are. `reading.counting` has the engine count them."""
+"""A Spark or DuckDB frame, whose rows stay where they are. `loading.counting` has the engine count them."""
 
 from collections.abc import Iterator
 from typing import Any
