@@ -251,7 +251,7 @@ def evaluate(
     return report
 
 
-def evaluate_with(data: Any, options: Options) -> Report:
+def evaluate_with(data: Any, options: Options, tell: Callable[[str], None] | None = None) -> Report:
     if options.archive:
         from reportgen.delivery.archive import version_folder
 
@@ -260,7 +260,7 @@ def evaluate_with(data: Any, options: Options) -> Report:
     with blaming_the_machine():
         from reportgen.pipeline import evaluation_of
 
-        return Report(evaluation_of(data, options), options.templates, inputs_of(data, options))
+        return Report(evaluation_of(data, options, tell), options.templates, inputs_of(data, options))
 
 
 def load(path: PathLike, *, config: PathLike | None = None, **look: Unpack[LookKeywords]) -> Report:

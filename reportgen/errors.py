@@ -28,6 +28,14 @@ class InputError(ReportgenError, ValueError):
     exit_code = 2
 
 
+class Question(InputError):
+    """The input can be read in several ways. `likely` maps options to the values that would probably settle it."""
+
+    def __init__(self, message: str, likely: dict[str, str] | None = None) -> None:
+        super().__init__(message)
+        self.likely = likely or {}
+
+
 _MEMORY = "memory. Raise its limits (see ulimit -a), use a larger one, or have DuckDB or Spark count the rows"
 _THREADS = "memory or threads. Raise its limits (see ulimit -a), or use a larger one"
 _HANDLES = "file handles. Raise its limit (see ulimit -n)"

@@ -2,6 +2,7 @@
 
 import os
 import platform
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -30,7 +31,8 @@ from reportgen.support.hashing import sha256_of
 from reportgen.support.text import visible
 
 
-def evaluation_of(data: Any, options: Options) -> Evaluation:
+def evaluation_of(data: Any, options: Options, tell: Callable[[str], None] | None = None) -> Evaluation:
+    """`tell` is given what is for the terminal alone, and never saved."""
     _check_before_reading(options)
     created, logo, sources = _now(), logo_of(options.logo), model_source(options.model_file)
     saved_baseline = None
@@ -39,6 +41,9 @@ def evaluation_of(data: Any, options: Options) -> Evaluation:
         sources |= _source("baseline", options.baseline)
         options = replace(options, baseline=None)
     predictions = read_predictions(data, options)
+    if tell:
+        for aside in predictions.asides:
+            tell(aside)
     settings = as_kind(Settings, options)
     reading = replace(predictions.reading, sources=predictions.reading.sources | sources)
     models, league, comparison = analyse(predictions, settings, saved_baseline)

@@ -89,7 +89,7 @@ def _report(run: Run) -> int:
         raise InputError(f"{saved} is a report, not predictions. Use `reportgen render`, or pass it as --baseline.")
     outputs = run.arguments.output or [Path("output", f"{file_stem(_stem(files), options.model_version)}.html")]
     check_outputs(outputs, ENDINGS, inputs_of(files, options))
-    report = _with_typesetter(evaluate_with(_data(files), options), run)
+    report = _with_typesetter(evaluate_with(_data(files), options, run.warn), run)
     run.say(*report.document.text("terminal.txt").splitlines())
     run.wrote(outputs)
     if options.archive:
@@ -130,7 +130,7 @@ def _metrics(run: Run) -> int:
         report = _saved_alone(run)
         judged = _held_to_given_targets(report, run)
     else:
-        report = evaluate_with(_data(files), replace(run.options(), archive=None))
+        report = evaluate_with(_data(files), replace(run.options(), archive=None), run.warn)
         judged = report.evaluation
     run.out.append(json.dumps(report.metrics, indent=2, allow_nan=False))
     run.warn(*(f"[{finding.code}] {finding.message}" for finding in report.findings))

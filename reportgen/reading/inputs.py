@@ -1,10 +1,11 @@
 """All of a run's inputs -> Predictions."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import pyarrow as pa
 
-from reportgen.errors import InputError, blaming_the_machine
+from reportgen.errors import InputError, blaming_the_machine, listed, quoted
 from reportgen.reading.account import reading_of
 from reportgen.reading.assembly.other_splits import Part, baseline_part, training_part, unreported, validation_part
 from reportgen.reading.assembly.periods import period_of
@@ -44,7 +45,15 @@ def _assembled(inputs: Gathered, options: Options, asked: Period | None) -> Pred
         tuning = validation_part(inputs.baseline, options) if validation[0] else None
         baseline = ModelRows(distinct([*names, name])[-1], in_use.rows, validation=_rows(tuning))
     reading = reading_of(inputs, selection, test, train[0], validation[0], in_use, options)
-    return Predictions(reading, candidates, baseline, paired, scored)
+    return Predictions(reading, candidates, baseline, paired, scored, tuple(_invalid_answers(inputs)))
+
+
+def _invalid_answers(inputs: Gathered) -> Iterator[str]:
+    for model in inputs.candidates:
+        if model.invalid_answers:
+            whose = f" of {quoted(model.name)}" if len(inputs.candidates) > 1 else ""
+            answers = listed(model.invalid_answers)
+            yield f"The commonest answers{whose} that are no class, and count as wrong, are {answers}."
 
 
 def _rows(part: Part | None) -> Rows | None:

@@ -104,3 +104,5 @@ class Predictions:
     # The baseline's test rows are those cases too or, where it lacks a few, those that `scored_by_baseline` marks.
     paired: bool = False
     scored_by_baseline: Booleans | None = None
+    # Sentences for the terminal alone, as they quote cells.
+    asides: tuple[str, ...] = ()

@@ -106,7 +106,7 @@ def _settings(evaluation: Evaluation, options: Settings) -> Settings:
         time=options.time or next(iter(evaluation.reading.columns.get("time", [])), None),
         date_order=options.date_order or evaluation.settings.date_order,
         period=None,
-        score_kind=kind,
+        score_kind="other-class" if evaluation.settings.score_kind == "other-class" else kind,
     )
 
 

@@ -21,13 +21,17 @@ EVENTS = _set("churn churned fraud is_fraud is_churn default defaulted survived 
 # These make a longer name an outcome's, at its start or end: `true_genre`, `dropout_target`.
 TRUTH_AFFIXES = _set("true actual truth gold gt groundtruth observed")
 OUTCOME_AFFIXES = TRUTH_AFFIXES | _set("target label outcome y")
+OUTCOME_WORDS = OUTCOME_AFFIXES | LABELS | EVENTS | _set("bad good")
 
 SCORES = _set(
     """score scores y_score y_prob y_proba y_pred_prob y_pred_proba prob probs proba probability probabilities p phat
     p_hat pred_prob pred_proba predict_proba predicted_prob predicted_proba predicted_probability predicted_score
     prediction_probability prediction_score pred_score model_score propensity confidence"""
 )
-SCORE_WORDS = _set("score prob proba probability propensity risk likelihood confidence logit logits pred prediction p")
+SCORE_WORDS = _set(
+    "score prob proba probability propensity risk likelihood confidence logit logits pred prediction p pd"
+)
+PROBABILITY_WORDS = _set("p pr prob probs proba probability probabilities")
 LOGIT_WORDS = _set("logit logits")
 CONFIDENCES = _set("confidence conf prediction_score prediction_confidence max_probability max_prob")
 # These hold classes in some files and scores in others; their values tell.

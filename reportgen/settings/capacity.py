@@ -20,11 +20,17 @@ class Limit(NamedTuple):
         return cases * self.number if self.is_share else min(self.number, cases)
 
 
+def ungrouped(count: str) -> str:
+    """A number of cases has no decimals, so the marks in 1,000 and 1.000 and 1 000 all group its digits."""
+    is_grouped = re.fullmatch(r"[1-9]\d{0,2}([.,'’_ \u00a0\u202f])\d{3}(\1\d{3})*", count)
+    return re.sub(r"\D", "", count) if is_grouped else count
+
+
 def limit_of(text: str, option: str = "--capacity") -> Limit:
     amount, slash, unit = (part.strip() for part in text.partition("/"))
     per = _UNITS.get(unit.lower())
     try:
-        number = float(re.sub(r"(?<=\d),(?=\d{3}(,|$))", "", amount).removesuffix("%"))
+        number = float(ungrouped(amount).removesuffix("%"))
     except ValueError:
         number = math.nan
     is_share = amount.endswith("%")

@@ -89,7 +89,9 @@ def _read_config(path: Path) -> dict[str, Any]:
     import tomllib
 
     try:
-        stored = checked(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        # Numbers stay as they were typed: the version 1.10 is not 1.1.
+        text = path.read_text(encoding="utf-8-sig")
+        stored = checked(tomllib.loads(text, parse_float=lambda number: number.replace("_", "")))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     except ValueError as error:

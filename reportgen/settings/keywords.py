@@ -73,7 +73,7 @@ class Keywords(TableKeywords, LookKeywords, MailKeywords, total=False):
     baseline_score: str | None
     direction: Literal["higher", "lower"] | None
     baseline_direction: Literal["higher", "lower"] | None
-    score_kind: Literal["probability", "confidence", "rank"] | None
+    score_kind: Literal["probability", "confidence", "other-class", "rank"] | None
 
     group: str | None
     fold: str | None

@@ -69,8 +69,8 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
         Literal["higher", "lower"] | None, Help(COLUMNS, "", "the same for the model in use, where it differs")
     ] = None
     score_kind: Annotated[
-        Literal["probability", "confidence", "rank"] | None,
-        Help(COLUMNS, "", "the score is the positive class's probability, the predicted class's, or only an order"),
+        Literal["probability", "confidence", "other-class", "rank"] | None,
+        Help(COLUMNS, "", "the probability of the positive, the predicted or the other class; or only an order"),
     ] = None
     encoding: Annotated[str | None, Help(COLUMNS, "NAME", "of a text file, such as cp1252 or shift_jis")] = None
     decimal: Annotated[Literal["point", "comma"] | None, Help(COLUMNS, "", "the file's decimal mark")] = None

@@ -12,7 +12,19 @@ from typing import Any, get_args
 import msgspec
 
 from reportgen.errors import InputError, listed, quoted, suggestion
-from reportgen.settings.options import CONTEXT, COSTS, DECISION, FILES, OPTIONS, REFINING, InMemory, Option, flag
+from reportgen.settings.capacity import ungrouped
+from reportgen.settings.options import (
+    AMOUNTS,
+    CONTEXT,
+    COSTS,
+    DECISION,
+    FILES,
+    OPTIONS,
+    REFINING,
+    InMemory,
+    Option,
+    flag,
+)
 
 _PERCENTAGES = {
     "threshold", "min_recall", "min_precision", "min_confidence", "min_accuracy", "assurance", "review_from",
@@ -50,6 +62,8 @@ def _converted(option: Option, value: Any) -> Any:
             f"{option.name}= takes a name or a value, not a {type(value).__name__}. Put the column in the table, "
             "and name it."
         )
+    if option.name == "model_version" and isinstance(value, float):
+        raise InputError(f'Pass the model_version as text, such as "{value}". As a number, 1.10 would be 1.1.')
     try:
         converted = msgspec.convert(_as_typed(option, value), option.kind, strict=False)
     except ValueError as error:
@@ -83,8 +97,10 @@ def _as_typed(option: Option, value: Any) -> Any:
     if isinstance(value, list | tuple):
         return value
     text = str(value)
-    if option.name == "population" and re.fullmatch(r"\d{1,3}(,\d{3})+", text):
-        text = text.replace(",", "")
+    if option.name == "population":
+        text = ungrouped(text)
+    if option.name in AMOUNTS and isinstance(value, str):
+        text = _plain_amount(option, text)
     if option.name in _PERCENTAGES and text.endswith("%"):
         text = text.removesuffix("%").strip() + "e-2"
     if option.help.group in (COSTS, DECISION, REFINING, CONTEXT) and re.fullmatch(r"[-+]?[\d.]+([eE][-+]?\d+)?", text):
@@ -92,6 +108,18 @@ def _as_typed(option: Option, value: Any) -> Any:
             return text
         return int(text) if isinstance(value, numbers.Integral) else float(text)
     return text.lower() if option.choices else text
+
+
+def _plain_amount(option: Option, text: str) -> str:
+    """Any other text names a column. 1,500 and 1.500 are each read in two ways around the world."""
+    if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(,\d{3}|\.\d+)", text):
+        return text.replace(",", "")
+    if re.fullmatch(r"\d[\d.]*,\d+|[1-9]\d{0,2}(\.\d\d0|(\.\d{3}){2,})", text):
+        raise InputError(
+            f"{flag(option.name)} cannot be {quoted(text)}, as its marks could be read in two ways. "
+            "Write a number with no mark for thousands, and with a point for decimals, such as 1500 or 1.5."
+        )
+    return text
 
 
 def _in_plain_words(error: str) -> str:

@@ -55,6 +55,9 @@ EXAMPLES = {
     ),
     "H2O": csv_of("predict,p0,p1,target", lambda a, s: f"{int(s > 0.2)},{rest(s)},{s},{a}"),
     "Hugging Face pipelines": csv_of("truth,label,score", lambda a, s: f"{a},LABEL_{int(s > 0.5)},{top(s)}"),
+    "Hugging Face zero-shot": lines(
+        lambda a, s: {"labels": [YES[s > 0.5], YES[s <= 0.5]], "scores": [top(s), rest(top(s))], "truth": YES[a]}
+    ),
     "KNIME": csv_of(
         "Churn,P (Churn=yes),P (Churn=no),Prediction (Churn)", lambda a, s: f"{YES[a]},{s},{rest(s)},{YES[s > 0.5]}"
     ),
@@ -67,7 +70,13 @@ EXAMPLES = {
         "target,EM_CLASSIFICATION,EM_PROBABILITY,EM_EVENTPROBABILITY", lambda a, s: f"{a},{int(s > 0.5)},{top(s)},{s}"
     ),
     "SAS PROC LOGISTIC": csv_of("y,_LEVEL_,phat", lambda a, s: f"{a},0,{rest(s)}"),
-    "Snowflake": csv_of("ACTUAL,CLASS,SCORE", lambda a, s: f"{bool(a)},{s > 0.5},{top(s)}"),
+    "Snowflake": lines(
+        lambda a, s: {
+            "actual": YES[a],
+            "OUT": {"class": YES[s > 0.5], "logs": None, "probability": {"no": rest(s), "yes": s}},
+        }
+    ),
+    "Others with a class and its score": csv_of("ACTUAL,CLASS,SCORE", lambda a, s: f"{bool(a)},{s > 0.5},{top(s)}"),
     "Spark": csv_of(
         "label,rawPrediction,probability,prediction", lambda a, s: f'{a}.0,"[-2,2]","[{rest(s)},{s}]",{float(s > 0.5)}'
     ),
@@ -113,6 +122,8 @@ def test_each_layout_gives_the_positive_class_s_probability(tool, write):
         ("label,scores", lambda a, s: f"""{YES[a]},"{{'no': {rest(s)}, 'yes': {s}}}\""""),
         ("y,probs", lambda a, s: f'{2 * a - 1},"tensor([{rest(s)}, {s}])"'),
         ("y,_LEVEL_,phat", lambda a, s: f"{a},1,{s}"),
+        ("label,logit0,logit1", lambda a, s: f"{a},{9 + np.log(1 - s)},{9 + np.log(s)}"),
+        ("default,balance,pd", lambda a, s: f"{a},{900 * s},{s}"),
     ],
 )
 def test_other_spellings(header, row, write):

@@ -1,6 +1,7 @@
 """Finds probability columns that are named after their class: `p1`, `.pred_Yes`, `P (Churn=yes)`."""
 
 import re
+import string
 from collections import defaultdict
 from collections.abc import Collection
 
@@ -40,6 +41,25 @@ def class_columns(table: Table, free: list[str], classes: dict[str, str], label:
     return found[0] if found else {}
 
 
+def summing_class_columns(table: Table, free: list[str], classes: dict[str, str]) -> Family:
+    """Such as `out.probability.yes`: whatever else their names hold, they are called probabilities and add up to 1."""
+    called = [column for column in free if vocabulary.PROBABILITY_WORDS & set(words(column))]
+    family = class_columns(table, called, classes, label=" ".join(called))
+    return family if add_up_to_one(table, family) else {}
+
+
+def class_named_by(column: str, classes: dict[str, str], numbers_too: bool) -> str | None:
+    """`sick`, of mean_prob_sick. The 0 of pred_0 may number a model, so that counts only with `numbers_too`."""
+    parts = words(column)
+    for name in sorted(classes.values(), key=len, reverse=True):
+        own = words(name)
+        if own and len(parts) > len(own) and parts[-len(own) :] == own:
+            is_a_number = all(map(str.isdecimal, own))
+            if numbers_too if is_a_number else parts[-len(own) - 1] in vocabulary.PROBABILITY_WORDS:
+                return name
+    return None
+
+
 def unmatched_class_columns(table: Table, free: list[str]) -> Family:
     """Columns such as prob_billing and prob_sales that add up to 1, under names that the outcomes do not use."""
     by_prefix: dict[str, Family] = defaultdict(dict)
@@ -54,7 +74,8 @@ def add_up_to_one(table: Table, family: Family) -> bool:
 
 
 def are_logits(family: Family) -> bool:
-    return len(family) > 1 and all(vocabulary.LOGIT_WORDS & set(words(column)) for column in family.values())
+    named = (words(column.rstrip(string.digits)) for column in family.values())
+    return len(family) > 1 and all(vocabulary.LOGIT_WORDS.intersection(parts) for parts in named)
 
 
 def _flat(text: str) -> str:

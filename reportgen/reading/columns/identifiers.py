@@ -57,10 +57,10 @@ def find_id(table: Table, free: list[str], layout: Layout) -> tuple[str | None, 
 
 def required_id(table: Table, free: list[str], layout: Layout) -> str:
     plain = [column for column in free if column == layout.id or slug(column) == "id"]
-    if found := only(table, plain[:1] or list(filter(_is_called_an_id, free)), "the id", "--id"):
+    if found := only(table, plain[:1] or list(filter(_is_called_an_id, free)), "the id", "id"):
         return found
     advice = "Files are joined on an id, never by position: name it with --id."
-    raise not_found(table, "the id", advice, lambda each: _starts_unique(table, each) + names_a_person(each))
+    raise not_found(table, "the id", advice, "id", lambda each: _starts_unique(table, each) + names_a_person(each))
 
 
 def find_row_numbers(table: Table, free: list[str]) -> str | None:
@@ -123,10 +123,10 @@ def time_columns(table: Table, columns: list[str]) -> list[str]:
 
 
 def required_time(table: Table, columns: list[str], reason: str) -> str:
-    if found := only(table, time_columns(table, columns), "the time of scoring", "--time"):
+    if found := only(table, time_columns(table, columns), "the time of scoring", "time"):
         return found
     advice = f"{reason} needs it: name it with --time."
-    raise not_found(table, "when each case was scored", advice, lambda column: are_dates(table.sample(column)))
+    raise not_found(table, "when each case was scored", advice, "time", lambda column: are_dates(table.sample(column)))
 
 
 def check_for_counts(table: Table, free: list[str], has_id: bool) -> None:

@@ -38,6 +38,7 @@ LAYOUTS = {
     "caret": Layout(("pred", "obs", "rowindex"), predicted="pred", id="rowindex", fold="resample", models=("*",)),
     "H2O": Layout(("predict", "p0"), predicted="predict"),
     "Hugging Face pipelines": Layout(("label", "score"), predicted="label"),
+    "Hugging Face zero-shot": Layout(("*labels", "*scores"), class_list="*labels", probability_list="*scores"),
     "KNIME": Layout(("prediction (*)",), predicted="prediction (*)"),
     "PyCaret": Layout(("prediction_label",), predicted="prediction_label", confidence="prediction_score"),
     "SageMaker Autopilot": Layout(("labels", "probabilities"), class_list="labels", probability_list="probabilities"),
@@ -45,11 +46,12 @@ LAYOUTS = {
         ("em_*",), predicted="em_classification", score="em_eventprobability", confidence="em_probability"
     ),
     "SAS PROC LOGISTIC": Layout(("_level_",), scored_class="_level_"),
-    "Snowflake": Layout(("class", "score"), predicted="class"),
+    "Snowflake": Layout(("*.class", "*.logs"), predicted="*.class"),
     "Spark": Layout(("rawprediction*",), predicted="prediction", predicts_positions=True),
     "tidymodels, repeated": Layout((".row", "id", "id2"), fold="id2", repeat="id"),
     "tidymodels": Layout((".row",), id=".row", fold="id", models=("wflow_id", "model", ".config", ".iter")),
     "Vertex AI": Layout(("*classes", "*scores"), class_list="*classes", probability_list="*scores"),
+    "Others with a class and its score": Layout(("class", "score"), predicted="class"),
     "Weka": Layout(("inst#", "predicted"), predicted="predicted", confidence="prediction", distribution="distribution"),
 }
 

@@ -20,7 +20,7 @@ def find_label(table: Table, free: list[str]) -> str | None:
         usual = [column for column in usual if column not in either]
     elif len(usual) == 1 and either:
         usual = list(dict.fromkeys(usual + _rivals_of(table, either[0], free, events)))
-    return only(table, usual or events or _hinted(table, free), "the true outcome", "--label")
+    return only(table, usual or events or _hinted(table, free), "the true outcome", "label")
 
 
 def _holds_lists(table: Table, column: str) -> bool:
@@ -76,11 +76,12 @@ def checked_label(table: Table, label: str | None) -> str:
     def likelihood(column: str) -> float:
         hints = set(words(column)) & (vocabulary.OUTCOME_AFFIXES | vocabulary.LABELS | vocabulary.EVENTS)
         values = len(table.sample_keys(column))
-        return bool(hints) + (1 / values if values > 1 else 0)
+        is_an_output = bool(set(words(column)) & vocabulary.OUTPUT_WORDS)
+        return (bool(hints) + (1 / values if values > 1 else 0)) / (1 + is_an_output)
 
     if label is None:
         advice = "Name it with --label, or pass a file of outcomes with --truth."
-        raise not_found(table, "the true outcome", advice, likelihood)
+        raise not_found(table, "the true outcome", advice, "label", likelihood)
     numbers = set(table.sample_numbers(label) or [])
     if len(numbers) > 2 and sum(number % 1 > 0 for number in numbers) > 1:
         raise InputError(

@@ -1,13 +1,18 @@
 """The columns with each model's scores and predicted classes."""
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from reportgen.errors import InputError, listed
 from reportgen.reading import vocabulary
-from reportgen.reading.columns.class_columns import add_up_to_one, class_columns, unmatched_class_columns
+from reportgen.reading.columns.class_columns import (
+    add_up_to_one,
+    class_columns,
+    class_named_by,
+    summing_class_columns,
+    unmatched_class_columns,
+)
 from reportgen.reading.columns.layouts import Layout
 from reportgen.reading.columns.outcome import subject_of
 from reportgen.reading.columns.roles import Family, ModelColumns, not_found, only
@@ -16,9 +21,7 @@ from reportgen.reading.formats.table import Table, is_unnamed
 from reportgen.reading.spelling import key, slug, tidied, words
 from reportgen.settings.options import Settings
 
-# With fewer rows than this, no score under 0.5 can be chance.
-TELLING_ROWS = 20
-_ONE_OR_SEVERAL = "--score, or repeat that to compare models"
+_OR_SEVERAL = ", or repeat that to compare models"
 
 
 def holds_shares(table: Table, column: str) -> bool:
@@ -64,11 +67,12 @@ class OutputFinder:
             found = self._recognised(rest, predictions, has_classes=bool(predicted or len(as_classes) == 1))
         found = replace(found, predicted=predicted or found.predicted or self._predicted_among(as_classes))
         if not found.columns:
-            only(self.table, as_classes, "the predicted class", "--predicted")
+            only(self.table, as_classes, "the predicted class", "predicted")
             advice = "Name it with --score, or name predicted classes with --predicted."
-            raise not_found(self.table, "the model's score", advice, self._likelihood)
-        if found.score and not found.predicted:
-            return replace(found, maybe_predicted=self._maybe_predicted(found.score, free))
+            option = (
+                "predicted" if self._is_like_the_classes(max(self.table.columns, key=self._likelihood)) else "score"
+            )
+            raise not_found(self.table, "the model's score", advice, option, self._likelihood)
         return found
 
     @property
@@ -85,7 +89,9 @@ class OutputFinder:
 
     def _of_score(self, column: str) -> ModelColumns:
         called_confidence = column == self.layout.confidence or slug(column) in vocabulary.CONFIDENCES
-        return ModelColumns(column, called_confidence=called_confidence, scored_class=self.layout.scored_class)
+        named = class_named_by(column, self._classes, numbers_too=self.layout.scored_class is not None)
+        level = None if named else self.layout.scored_class
+        return ModelColumns(column, called_confidence=called_confidence, scored_class=level, named_class=named)
 
     def _of_vector(self, vector: Vector) -> ModelColumns:
         return ModelColumns(
@@ -99,9 +105,17 @@ class OutputFinder:
         """Of the column that the outcome was indexed into. Features are indexed too, and may have the same values."""
         if self.label in self.table.code_names:
             return ()
-        telling = {*words(self.label), "label", "target", "prediction"}
-        orders = [names for column, names in self.table.code_names.items() if telling & set(words(column))]
+        telling, coded = {*words(self.label), "label", "target", "prediction"}, self.table.code_names
+        orders = [names for column, names in coded.items() if self._indexes_the_outcome(column, names)]
+        orders += [names for column, names in coded.items() if telling & set(words(column))]
         return next((tuple(names) for names in orders if self._classes.keys() <= set(map(key, names))), ())
+
+    def _indexes_the_outcome(self, column: str, names: list[str]) -> bool:
+        if not (self.has_label and column in self.table.columns):
+            return False
+        by_code = {str(code): key(name) for code, name in enumerate(names)}
+        pairs = set(zip(self.table.sample(column), self.table.sample(self.label), strict=False))
+        return all(by_code.get(key(code)) == key(outcome) for code, outcome in pairs if outcome)
 
     def _names_a_prediction(self, column: str, score: str | None) -> bool:
         if column == self.layout.confidence:
@@ -132,14 +146,19 @@ class OutputFinder:
     def _recognised(self, free: list[str], predictions: list[str], has_classes: bool) -> ModelColumns:
         if vector := self._vector():
             return self._of_vector(vector)
-        by_layout = [column for column in (self.layout.score, self.layout.confidence) if column in free]
+        # Of many classes, a tool's one score is for a class that the file does not name.
+        laid_out = (self.layout.score, self.layout.confidence)[:: -1 if len(self._classes) > 2 else 1]
+        by_layout = [column for column in laid_out if column in free]
         names = vocabulary.SCORES | vocabulary.CONFIDENCES
         exact = by_layout[:1] or [column for column in free if slug(column) in names or column in predictions]
         if family := self._class_columns(free, has_rival=len(exact) == 1):
             return ModelColumns(class_scores=family)
-        if not exact and (family := unmatched_class_columns(self.table, free)):
+        if not exact and (
+            family := summing_class_columns(self.table, free, self._classes)
+            or unmatched_class_columns(self.table, free)
+        ):
             return ModelColumns(class_scores=family)
-        score = only(self.table, [str(column) for column in exact], "the score", _ONE_OR_SEVERAL)
+        score = only(self.table, [str(column) for column in exact], "the score", "score", _OR_SEVERAL)
         score = score or self._likely_score(free, has_classes)
         return self._of_score(score) if score else ModelColumns()
 
@@ -173,34 +192,19 @@ class OutputFinder:
         shares = [column for column in numeric if holds_shares(self.table, column)]
         hinted = [column for column in numeric if set(words(column)) & vocabulary.SCORE_WORDS]
         if candidates := [column for column in hinted if column in shares]:
-            return only(self.table, hinted if len(candidates) > 1 else candidates, "the score", _ONE_OR_SEVERAL)
+            return only(self.table, hinted if len(candidates) > 1 else candidates, "the score", "score", _OR_SEVERAL)
         if has_classes:
             return None
         others = [column for column in numeric if not is_unnamed(column) and "id" not in words(column)]
         if len(others) == 1 and others[0] in shares + hinted:
             return others[0]
         if len(shares + hinted) > 1:
-            only(self.table, list(dict.fromkeys(hinted + shares)), "the score", _ONE_OR_SEVERAL)
+            only(self.table, list(dict.fromkeys(hinted + shares)), "the score", "score", _OR_SEVERAL)
         return None
 
     def _likelihood(self, column: str) -> float:
-        hints = set(words(column)) & (vocabulary.OUTPUT_WORDS)
-        like_classes = column != self.label and self.table.sample_keys(column) == self._classes.keys()
-        return 2 * bool(hints) + 2 * holds_shares(self.table, column) + like_classes
+        hints = set(words(column)) & vocabulary.OUTPUT_WORDS
+        return 2 * bool(hints) + 2 * holds_shares(self.table, column) + self._is_like_the_classes(column)
 
-    def _maybe_predicted(self, score: str, free: list[str]) -> str | None:
-        scores = self.table.sample_numbers(score) or []
-        if not self.has_label or len(scores) < TELLING_ROWS or not 0.5 <= min(scores) <= max(scores) <= 1:
-            return None
-        # A text classifier's own output has no outcomes. Real ones that are this mixed would have some low scores.
-        commonest = Counter(self.table.sample(self.label)).most_common(1)[0][1]
-        is_output = self.label == self.layout.predicted and commonest < 0.9 * len(scores)
-        return next((column for column in free if self._follows_the_outcome(column)), self.label if is_output else None)
-
-    def _follows_the_outcome(self, column: str) -> bool:
-        """Whether the column has two values, each of which goes with an outcome of its own."""
-        if len(values := self.table.sample_keys(column)) != 2:
-            return False
-        pairs = Counter(zip(map(key, self.table.sample(column)), map(key, self.table.sample(self.label)), strict=False))
-        usual = [max((pair for pair in pairs if pair[0] == value), key=pairs.__getitem__) for value in values]
-        return usual[0][1] != usual[1][1] and sum(pairs[pair] for pair in usual) > 0.6 * pairs.total()
+    def _is_like_the_classes(self, column: str) -> bool:
+        return column != self.label and self.table.sample_keys(column) == self._classes.keys()

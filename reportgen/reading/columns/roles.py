@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from reportgen.errors import InputError, listed
+from reportgen.errors import Question, listed
 from reportgen.reading.formats.table import Table
 from reportgen.reading.spelling import key, natural_order
 from reportgen.settings.options import NONE, Settings, flag
@@ -33,8 +33,8 @@ class ModelColumns:
     are_logits: bool = False
     # The column that names the class which the score is for.
     scored_class: str | None = None
-    # A column that agrees with the outcomes as predicted classes would, under a name that does not say so.
-    maybe_predicted: str | None = None
+    # The class that the score's own name says it is for.
+    named_class: str | None = None
 
     @property
     def name(self) -> str:
@@ -103,13 +103,19 @@ def named_column(table: Table, settings: Settings, option: str) -> str | None:
     return table.find(given, flag(option)) if is_named(given) else None
 
 
-def only(table: Table, candidates: list[str], what: str, option: str) -> str | None:
+def only(table: Table, candidates: list[str], what: str, option: str, otherwise: str = "") -> str | None:
     if len(candidates) > 1:
-        raise InputError(f"{table.name}: {what} could be in any of {listed(candidates)}. Name one with {option}.")
+        raise Question(
+            f"{table.name}: {what} could be in any of {listed(candidates)}. Name one with {flag(option)}{otherwise}.",
+            {option: candidates[0]},
+        )
     return candidates[0] if candidates else None
 
 
-def not_found(table: Table, what: str, advice: str, likelihood: Callable[[str], float]) -> InputError:
+def not_found(table: Table, what: str, advice: str, option: str, likelihood: Callable[[str], float]) -> Question:
     """Of hundreds of columns only a few are listed, so the likely ones come first."""
-    columns = listed(sorted(table.columns, key=likelihood, reverse=True))
-    return InputError(f"{table.name}: cannot tell which column holds {what}. {advice} The columns are {columns}.")
+    columns = sorted(table.columns, key=likelihood, reverse=True)
+    return Question(
+        f"{table.name}: cannot tell which column holds {what}. {advice} The columns are {listed(columns)}.",
+        {option: columns[0]} if likelihood(columns[0]) > 0 else {},
+    )

@@ -7,7 +7,8 @@ from reportgen.evaluation.record import Evaluation, OwnReading
 from reportgen.evaluation.results import TwoClasses
 from reportgen.reading.arrays import Arrays
 from reportgen.reading.columns.assigning import asked_period
-from reportgen.reading.columns.layouts import layout_of
+from reportgen.reading.columns.class_columns import class_named_by
+from reportgen.reading.columns.layouts import Layout, layout_of
 from reportgen.reading.columns.outputs import OutputFinder
 from reportgen.reading.columns.roles import ModelColumns, Roles, column_of_entry
 from reportgen.reading.columns.vectors import with_vectors_spread
@@ -35,20 +36,30 @@ def roles_as_evaluated(table: Table, evaluation: Evaluation, settings: Settings)
         raise InputError(
             f"{table.name} has no scores, and the rule is for {quoted(scores[0])}. Name them with --score."
         )
-    if "other-class" in own.remarks and not (layout.scored_class or score):
+    output = _with_its_class(output, evaluation, layout)
+    says_its_class = output.scored_class or output.named_class or evaluation.settings.score_kind == "other-class"
+    if "other-class" in own.remarks and not (says_its_class or score):
         raise InputError(
             f"{table.name} does not say which class its scores are for, as the evaluated file did. Add that column, "
             f"or name the probability of {quoted(reading.positive)} with --score."
         )
     amounts = settings.amount_columns if _ranks_by_value(evaluation) else {}
     stacked_by = [settings.model_column] if settings.model_column else _among(reading.columns, "model_column")
-    scored_class = layout.scored_class if output.score else None
     return table, Roles(
-        models=(replace(output, scored_class=scored_class, are_logits="softmax" in own.remarks),),
+        models=(replace(output, are_logits="softmax" in own.remarks),),
         amounts={option: table.find(column, flag(option)) for option, column in amounts.items()},
         time=table.find(settings.time, "--time") if settings.time and asked_period(settings) else None,
         model_columns=tuple(_present(table, stacked_by)),
     )
+
+
+def _with_its_class(output: ModelColumns, evaluation: Evaluation, layout: Layout) -> ModelColumns:
+    """As the report read it. Before the methods of format 3, a score's name said nothing."""
+    if output.score is None:
+        return output
+    classes = {key(name): name for name in evaluation.reading.classes if evaluation.methods > 2}
+    named = class_named_by(output.score, classes, numbers_too=layout.scored_class is not None)
+    return replace(output, named_class=named, scored_class=None if named else layout.scored_class)
 
 
 def own_reading(evaluation: Evaluation) -> OwnReading:

@@ -110,7 +110,8 @@ def _cells_of(table: Table, column: str, layout: Layout) -> _Cells | None:
         ]
         return _Cells(positions, list(map(str, range(len(positions)))), True, _starred)
     first = next((text for text in table.sample(column) if text.strip().casefold() not in vocabulary.MISSING), "")
-    if column == layout.probability_list and layout.class_list and _NUMBERS.fullmatch(first):
+    lists_classes = layout.class_list and any(text.startswith("[") for text in table.sample(layout.class_list))
+    if column == layout.probability_list and layout.class_list and lists_classes and _NUMBERS.fullmatch(first):
         return _by_class(table, [position, table.columns[layout.class_list]])
     if _NUMBERS.fullmatch(first):
         length = len(re.findall(r"[-+.\d][^\s,\])}]*", first))

@@ -22,12 +22,12 @@ def collected(frame: Any) -> Any:
 
 
 def open_engine(native: Any, name: str) -> Table:
-    frame: Any = nw.from_native(native)
-    header = frame.collect_schema().names()
-    if frame.implementation.is_spark_like():
-        frame = nw.from_native(native.toDF(*map(name_at, range(len(header)))))
+    # A join keeps both columns of one name, which narwhals refuses.
+    header = list(native.columns)
+    if hasattr(native, "toDF"):
+        frame: Any = nw.from_native(native.toDF(*map(name_at, range(len(header)))))
     else:
-        frame = frame.rename({column: name_at(position) for position, column in enumerate(header)})
+        frame = nw.from_native(native.project(", ".join(f"#{at + 1} AS {name_at(at)}" for at in range(len(header)))))
     simple = [column for column, kind in frame.collect_schema().items() if not kind.is_nested() and kind != nw.Unknown]
     first = collected(frame.select(simple).head(SAMPLE_ROWS))
     if not first.num_rows:
@@ -40,4 +40,9 @@ def open_engine(native: Any, name: str) -> Table:
         values = collected(frame.select(map(name_at, wanted)).unique().head(MOST_COLLECTED))
         yield dict(zip(wanted, map(in_one_piece, values.columns), strict=True))
 
-    return Table(name, header, head, distinct, engine=frame)
+    # Where the two agree, they are the key of that join, and one will do.
+    names = [
+        "" if at > (other := header.index(column)) and head(at) == head(other) else column
+        for at, column in enumerate(header)
+    ]
+    return Table(name, names, head, distinct, engine=frame)

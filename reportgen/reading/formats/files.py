@@ -1,5 +1,6 @@
 """A path or standard input -> a Table, by the file's ending."""
 
+import re
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -23,7 +24,10 @@ STANDARD_INPUT = "-"
 PARQUET = (".parquet", ".pq")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 JSON = (".jsonl", ".ndjson", ".json")
+TEXT = (".csv", ".tsv")
 PACKED = (".gz", ".bz2", ".xz", ".zst", ".zip")
+_JSON_OBJECT = re.compile(rb'(\xef\xbb\xbf)?\s*{\s*"')
+_ARFF = re.compile(rb"(?im)^@relation\s.*\s+(^%.*\s+)*^@attribute\s")
 
 
 @contextmanager
@@ -65,7 +69,12 @@ def _table_of(path: Path, ending: str, name: str, settings: Settings) -> Table:
         from reportgen.reading.formats.workbooks import open_workbook
 
         return open_workbook(path, name, settings)
-    if ending in JSON:
+    with path.open("rb") as file:
+        start = file.read(1 << 16)
+    if _ARFF.search(start):
+        raise InputError(f"{name} is in the ARFF format, which is not read. Save it as CSV, with a header.")
+    # Some services write their predictions to files with no ending.
+    if ending in JSON or (ending not in TEXT and _JSON_OBJECT.match(start)):
         from reportgen.reading.formats.json_lines import open_json_lines
 
         return open_json_lines(path, name, settings)

@@ -14,9 +14,13 @@ from reportgen.reading.formats.arrow import from_numpy, from_values, in_one_piec
 from reportgen.reading.formats.table import Table, in_memory
 from reportgen.reading.spelling import cell_text, key, number_or_none, tidied
 
+_LIBRARIES = ("pandas", "polars", "pyarrow", "duckdb", "pyspark")
+
 
 def library_of(value: Any) -> str:
-    return type(value).__module__.lstrip("_").partition(".")[0]
+    """Also of a subclass, such as GeoPandas' frame."""
+    own, *bases = (kind.__module__.lstrip("_").partition(".")[0] for kind in type(value).__mro__)
+    return own if own in _LIBRARIES else next((library for library in bases if library in _LIBRARIES), own)
 
 
 def is_table(value: Any) -> bool:

@@ -6,26 +6,36 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.errors import InputError, listed, quoted
+from reportgen.errors import InputError, Question, listed, quoted
 from reportgen.reading import vocabulary
+from reportgen.reading.evidence import COMPARED_ROWS, TELLING_ROWS, Rival, check_guess, mean_recall, some_of
 from reportgen.reading.loading.model import Model, Outputs
 from reportgen.reading.spelling import key, tidied
 from reportgen.reading.values.categories import Categories
 from reportgen.reading.vocabulary import are_codes, are_conventional, polarity
 from reportgen.settings.options import Settings
+from reportgen.stats.arrays import SEED, Integers
 
 # The predicted classes reveal a vector's order if this share of them is the class with the top score.
 AGREEING = 0.98
-COMPARED_ROWS = 100_000
 _PLACEHOLDER = re.compile(r"label_(\d{1,4})")
-_NUMBERED = re.compile(r"(\d{1,4}):.+")
+_NUMBERED = re.compile(r"(\d{1,4}):(.+)")
+# What a language model puts around its answer.
+_BEFORE, _AFTER = " *_`\"'“„«[(", " *_`\"'”“»]).!。"
 
 
 def known_outcomes(outcome: Categories, outputs: list[Outputs], settings: Settings) -> Categories:
     """Without the values that stand for none."""
+    # Weka numbers its classes, quotes only the outcome's name, and writes 1:? for none.
+    numbered = {each: _NUMBERED.fullmatch(name) for each, name in zip(outcome.keys, outcome.names, strict=True)}
+    outcome = outcome.renamed({each: _plainly(match) for each, match in numbered.items() if match})
     none = vocabulary.MISSING | vocabulary.NOT_LABELLED
     are_numbered = all(each.isdecimal() or each == "-1" for each in set(outcome.keys) - none)
     return outcome.without((none if are_numbered else vocabulary.MISSING) - _named_classes(outputs, settings))
+
+
+def _plainly(numbered: re.Match[str]) -> str:
+    return "" if numbered[2] == "?" else f"{numbered[1]}:{tidied(numbered[2])}"
 
 
 def _named_classes(outputs: list[Outputs], settings: Settings) -> set[str]:
@@ -57,14 +67,28 @@ def respelled(model: Model, observed: dict[str, str], settings: Settings) -> Mod
     predicted = outputs.predicted
     if predicted:
         predicted = predicted.without(vocabulary.MISSING - _named_classes([outputs], settings) - observed.keys())
+        predicted = predicted.renamed(_undressed(predicted.keys, observed))
         predicted = predicted.renamed(_translation(predicted.keys, observed, order, outputs.columns.predicts_positions))
     outputs = replace(outputs, predicted=predicted)
     if outputs.classes:
         outputs = replace(outputs, classes=tuple(_classes_of_scores(outputs, observed, order, model.origin.name)))
+        if outputs.columns.by_position and not order:
+            _check_order(replace(model, outputs=outputs))
     if outputs.scored_class:
         names = _translation([key(outputs.scored_class)], observed, order, False)
         outputs = replace(outputs, scored_class=names.get(key(outputs.scored_class), outputs.scored_class))
     return replace(model, outputs=outputs)
+
+
+def _undressed(answers: Collection[str], observed: dict[str, str]) -> dict[str, str]:
+    """The class, for answers such as `Fail.` and `**pass**`."""
+    bare = {each: each.lstrip(_BEFORE).rstrip(_AFTER) for each in answers if each not in observed}
+    synonyms = are_conventional(observed)
+    return {
+        each: observed.get(word, word)
+        for each, word in bare.items()
+        if word != each and (word in observed or (synonyms and polarity(word) is not None))
+    }
 
 
 def _translation(
@@ -149,3 +173,39 @@ def _by_convention(entries: int, observed: dict[str, str], is_indexed: bool) -> 
         by_polarity = {polarity(each): name for each, name in observed.items()}
         return [by_polarity.get(False, "0"), by_polarity.get(True, "1")]
     return None
+
+
+def _check_order(model: Model) -> None:
+    """Against the order that fits best. That is found on half of the rows, and measured on the others."""
+    outputs, outcome = model.outputs, model.cases.outcome
+    assert outputs.class_scores is not None
+    entries = {key(name): entry for entry, name in enumerate(outputs.classes)}
+    rows = some_of(model.complete & outcome.among(entries))
+    outcomes = outcome.take(rows).mapped([entries.get(each, -1) for each in outcome.keys], -1, np.intp)
+    if len(rows) < TELLING_ROWS or len(np.unique(outcomes)) < 2:
+        return
+    top = outputs.class_scores[:, rows].argmax(axis=0)
+    halves = np.array_split(np.random.default_rng(SEED).permutation(len(rows)), 2)
+    fresh = np.empty_like(top)
+    for found_on, measured_on in (halves, halves[::-1]):
+        fresh[measured_on] = _best_order(top[found_on], outcomes[found_on], len(entries))[top[measured_on]]
+    order = ",".join(outputs.classes[entry] for entry in _best_order(top, outcomes, len(entries)))
+    question = Question(
+        f"{model.origin.name}: the entries of {quoted(outputs.columns.name)} fit the outcomes far better in the order "
+        f"{quoted(order)} than as {quoted(','.join(outputs.classes))}. Name the class of each entry with --classes.",
+        {"classes": order},
+    )
+    check_guess(mean_recall(top, outcomes), [Rival(mean_recall(fresh, outcomes), question)])
+
+
+def _best_order(top: Integers, outcomes: Integers, classes: int) -> Integers:
+    """For each entry, a class of its own. The pairs that hold most of a class's rows are settled first."""
+    together = np.zeros((classes, classes))
+    np.add.at(together, (top, outcomes), 1 / np.bincount(outcomes)[outcomes])
+    order, is_free = np.full(classes, -1), np.ones(classes, bool)
+    pairs = np.argwhere(together)
+    for entry, each in pairs[np.argsort(-together[tuple(pairs.T)], kind="stable")].tolist():
+        if order[entry] < 0 and is_free[each]:
+            order[entry], is_free[each] = each, False
+    order[order < 0] = np.flatnonzero(is_free)
+    return order

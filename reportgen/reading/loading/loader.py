@@ -11,8 +11,9 @@ from msgspec import structs
 from reportgen.errors import InputError, listed, quoted
 from reportgen.evaluation.record import Source
 from reportgen.reading import vocabulary
-from reportgen.reading.columns.assigning import KnownOutcomes, assign_roles
+from reportgen.reading.columns.assigning import KnownOutcomes
 from reportgen.reading.columns.outcome import find_label
+from reportgen.reading.columns.questions import roles_or_questions
 from reportgen.reading.columns.roles import Roles, is_named
 from reportgen.reading.formats.opening import open_table
 from reportgen.reading.formats.table import Table
@@ -21,6 +22,7 @@ from reportgen.reading.loading.model import Cases, Model, Origin, Outputs
 from reportgen.reading.loading.outcomes import Outcomes
 from reportgen.reading.loading.role_readers import CaseReaders, OutputReaders, decimals_of
 from reportgen.reading.loading.stacking import unstacked
+from reportgen.reading.loading.unused_columns import check_unused_columns
 from reportgen.reading.spelling import key, slug
 from reportgen.reading.values.ids import Numbering
 from reportgen.reading.values.readers import read_columns
@@ -65,10 +67,11 @@ class Loader:
         self, table: Table, source: Callable[[], Source], settings: Settings, truth: Outcomes | None, needs_ids: bool
     ) -> Loaded:
         elsewhere = KnownOutcomes(truth.label, truth.values.present()) if truth else None
-        table, roles = assign_roles(table, settings, elsewhere)
+        table, roles = roles_or_questions(table, settings, elsewhere)
         origin = Origin(table.name, Source(), roles, truth.label if truth else str(roles.label))
         if roles.weight is None and any(slug(column) in vocabulary.WEIGHTS for column in roles.free(table)):
             origin = origin.remarking("unused-weights")
+        given = table
         if table.engine:
             table, roles, origin = _counted(table, origin, settings, needs_ids or bool(truth))
 
@@ -83,6 +86,7 @@ class Loader:
         models = _in_the_same_terms(origin, cases, [readers.outputs() for readers in output_readers], settings)
         for model in models:
             _check_rows(model, table, roles, settings)
+        check_unused_columns(given, origin.roles, models[0], settings, decimals)
         stacks = [unstacked(model, case_readers.model_names(), settings) for model in models]
         candidates = [model for stack in stacks[: len(roles.models)] for model in stack]
         return Loaded(candidates, stacks[-1][0] if roles.baseline else None)

@@ -8,8 +8,8 @@ import numpy as np
 from reportgen.errors import InputError, listed, quoted
 from reportgen.reading.columns.class_columns import are_logits
 from reportgen.reading.loading.model import Cases, Model, Origin, Outputs
-from reportgen.reading.meaning.confidence import is_confidence, of_other_class, of_positive_class
-from reportgen.reading.meaning.task import Task, mostly_strangers, spellings_differ
+from reportgen.reading.meaning.confidence import check_meaning, is_confidence, of_other_class, of_positive_class
+from reportgen.reading.meaning.task import Task, commonest, mostly_strangers, spellings_differ
 from reportgen.reading.predictions import ByRow, Rows
 from reportgen.reading.spelling import key, number_or_none
 from reportgen.reading.values.categories import Categories
@@ -30,6 +30,8 @@ class Scored(ByRow):
     has_prediction: Booleans
     # The rows whose prediction is no class.
     invalid: Booleans | None = None
+    # The commonest of those answers. They may hold anything, so they are never saved.
+    invalid_answers: tuple[str, ...] = ()
     # By role, the columns that were used.
     columns: dict[str, list[str]] = field(default_factory=dict)
     remarks: tuple[str, ...] = ()
@@ -50,7 +52,10 @@ def scored(model: Model, task: Task, settings: Settings) -> Scored:
             f"{model.origin.name} has the outcomes {listed(strangers)}, but the evaluated file has "
             f"{listed(task.classes.values())}. Use the same names in both."
         )
-    return _many_classes(model, task, settings) if task.positive is None else _two_classes(model, task, settings)
+    found = _many_classes(model, task, settings) if task.positive is None else _two_classes(model, task, settings)
+    if found.invalid is None or model.outputs.predicted is None:
+        return found
+    return replace(found, invalid_answers=tuple(commonest(model.outputs.predicted.take(found.invalid))))
 
 
 def _softmax(outputs: Outputs) -> Floats | None:
@@ -107,7 +112,9 @@ def _two_classes(model: Model, task: Task, settings: Settings) -> Scored:
     if outputs.class_scores is not None:
         found = _with_positive_column(found, model, task)
     elif outputs.score is not None and not is_confidence(model, task, predicted, settings):
-        found = _with_score(found, outputs, task)
+        found = _with_score(found, outputs, task, settings)
+        if predicted is not None and found.rows.score is not None:
+            check_meaning(model, found.rows.score, predicted, task, settings)
     else:
         assert outputs.predicted and predicted is not None
         invalid = _invalid(model, task)
@@ -123,7 +130,9 @@ def _two_classes(model: Model, task: Task, settings: Settings) -> Scored:
         # A confidence in another of several classes, or in an answer that is none, says nothing of the positive class.
         if outputs.score is None or task.is_one_against_rest or invalid is not None:
             return found
-        rows = replace(rows, score=of_positive_class(outputs.score, predicted))
+        score = of_positive_class(outputs.score, predicted)
+        check_meaning(model, score, predicted, task, settings)
+        rows = replace(rows, score=score)
         return replace(found, rows=rows, columns={"score": columns.scores} | found.columns, remarks=("confidence",))
     if not _predicts_throughout(model, task):
         return found
@@ -131,17 +140,22 @@ def _two_classes(model: Model, task: Task, settings: Settings) -> Scored:
     return replace(found, rows=replace(found.rows, predicted=predicted), columns=used)
 
 
-def _with_score(found: Scored, outputs: Outputs, task: Task) -> Scored:
-    score, level = outputs.score, outputs.scored_class
+def _with_score(found: Scored, outputs: Outputs, task: Task, settings: Settings) -> Scored:
+    score, columns = outputs.score, outputs.columns
     assert score is not None
-    found = replace(found, rows=replace(found.rows, score=score), columns={"score": outputs.columns.scores})
-    if level is None or task.is_positive(key(level)):
-        return found
-    if task.is_one_against_rest or not task.knows(key(level)) or ((score < 0) | (score > 1)).any():
-        raise InputError(
-            f"{found.origin.name}: by {quoted(outputs.columns.scored_class)}, the score is for {quoted(level)}, but "
-            f"the positive class is {quoted(task.positive_name)}. Pass --positive {quoted(level)}."
-        )
+    found = replace(found, rows=replace(found.rows, score=score), columns={"score": columns.scores})
+    # Whoever passes a direction has already turned the other class's score round.
+    is_turned = "lower" in (settings.direction, settings.baseline_direction)
+    level = outputs.scored_class or (None if is_turned else columns.named_class)
+    if settings.score_kind != "other-class":
+        if level is None or task.is_positive(key(level)):
+            return found
+        if task.is_one_against_rest or not task.knows(key(level)) or ((score < 0) | (score > 1)).any():
+            raise InputError(
+                f"{found.origin.name}: by {quoted(columns.scored_class or columns.score)}, the score is for "
+                f"{quoted(level)}, but the positive class is {quoted(task.positive_name)}. "
+                f"Pass --positive {quoted(level)}."
+            )
     return replace(found, rows=replace(found.rows, score=of_other_class(score)), remarks=("other-class",))
 
 

@@ -10,6 +10,7 @@ from reportgen.errors import InputError, listed, quoted, suggestion
 from reportgen.reading import limits, vocabulary
 from reportgen.reading.loading.model import Model
 from reportgen.reading.spelling import key, natural_order, number_or_none, tidied
+from reportgen.reading.values.categories import Categories
 from reportgen.reading.vocabulary import are_conventional, polarity
 from reportgen.settings.options import Settings
 
@@ -19,6 +20,7 @@ AMOUNTS_UNDER_ROWS_EACH = 2
 # More words than this that are predicted and never true are a language model's inventions, unless there are as many
 # true classes.
 MOST_UNSEEN_CLASSES = 5
+MOST_QUOTED = 3
 
 
 @dataclass(frozen=True)
@@ -81,8 +83,8 @@ def settle(models: list[Model], settings: Settings) -> Task:
         if not _tells_many_classes_apart(model, classes):
             raise InputError(
                 f"{model.origin.name}: {label} holds {len(classes):,} classes ({names}), but there is one score. "
-                "Correct stray values, name the class that is scored with --positive, or add a probability column for "
-                "each class. Regression is not supported."
+                "Name the predicted classes with --predicted, or the class that is scored with --positive; or add a "
+                "probability column for each class, or correct stray values. Regression is not supported."
             )
     return Task(classes, None)
 
@@ -136,15 +138,18 @@ def mostly_strangers(model: Model, strangers: Collection[str]) -> bool:
     return model.cases.number_of(rows) > model.cases.number_of(model.complete) / 2
 
 
+def commonest(values: Categories) -> list[str]:
+    tally = np.bincount(values.codes[values.codes >= 0], minlength=len(values.names))
+    return [values.names[code] for code in np.argsort(-tally, kind="stable")[:MOST_QUOTED] if tally[code]]
+
+
 def spellings_differ(model: Model, outcomes: Collection[str]) -> InputError:
     predicted = model.outputs.predicted
     assert predicted
-    tally = np.bincount(predicted.codes[predicted.codes >= 0], minlength=len(predicted.names))
-    commonest = [predicted.names[code] for code in np.argsort(-tally, kind="stable")[:3] if tally[code]]
     return InputError(
         f"{model.origin.name}: most of {quoted(model.outputs.columns.predicted)} matches no outcome. It holds values "
-        f"such as {listed(commonest)}, and the outcomes are {listed(sorted(outcomes))}. Use the same names in both, or "
-        "name the codes 0, 1, 2 with --classes. If these are scores, pass --score."
+        f"such as {listed(commonest(predicted))}, and the outcomes are {listed(sorted(outcomes))}. "
+        "Use the same names in both, or name the codes 0, 1, 2 with --classes. If these are scores, pass --score."
     )
 
 
