@@ -121,7 +121,7 @@ def test_a_feature_that_drives_the_score_is_no_outcome():
 
 def test_a_row_of_data_is_never_the_header(write):
     rows = [f"{'Obs' if n % 3 == 2 else 'Lev'},{'' if n % 2 else 2},{n % 2},{n % 7}" for n in range(60)]
-    with pytest.raises(InputError, match='The columns are "status"'):
+    with pytest.raises(InputError, match='The columns are .*"status"'):
         read(write("\n".join(["rx,nodes,status,risk", *rows])))
     with pytest.raises(InputError, match="ARFF"):
         read(write("% A run\n@RELATION run\n\n@ATTRIBUTE actual {0,1}\n@DATA\n0\n"))
