@@ -14,16 +14,18 @@ from reportgen.stats.arrays import Booleans, Floats
 from reportgen.stats.estimate import Estimate
 
 # What people write for "no score". Each is a code only where it lies beyond the scale.
-CODES = (-1, -2, -9, -99, -100, -999, -9999, -99999, 9, 99, 999, 9999, 99999, 999999)
+CODES = (0, -1, -2, -9, -99, -100, -999, -9999, -99999, 9, 99, 999, 9999, 99999, 999999)
 # A score is beyond the scale from this share of the tested range on.
 MARGIN = 0.2
+# More than this share of the scores beyond it are no outliers.
+ANOTHER_SCALE = 0.25
 # With up to this share of other values, the tested scores were probabilities with a few odd ones.
 ODD_SHARE = 0.1
 # Scores that all lie from 0 to 1 are on another scale if the tested ones would do so this rarely.
 RARELY = 1e-4
 
 
-def on_the_saved_scale(outputs: Outputs, evaluation: Evaluation, table: Table) -> Outputs:
+def on_the_saved_scale(outputs: Outputs, evaluation: Evaluation, table: Table, *, is_confidence: bool) -> Outputs:
     """With no score in place of a stray code. Scores on another scale are refused."""
     role = "score" if outputs.class_scores is None else "class_scores"
     scores, results, name = getattr(outputs, role), evaluation.results, outputs.columns.name
@@ -36,16 +38,21 @@ def on_the_saved_scale(outputs: Outputs, evaluation: Evaluation, table: Table) -
         return outputs
     low, high, is_strict = _tested_range(evaluation, has_confidence=role == "score")
     beyond = (scores < low - MARGIN * (high - low)) | (scores > high + MARGIN * (high - low))
+    if low >= 0 and (low, high) != (0, 1):
+        beyond |= scores < 0
     if beyond.any():
         is_code = beyond & np.isin(scores, CODES)
         scores, beyond = np.where(is_code, np.nan, scores), beyond & ~is_code
     given = np.count_nonzero(~np.isnan(scores))
     tested = f"scores from about {low:g} to {high:g}"
-    if np.count_nonzero(beyond) > (0 if is_strict else max(given / 2, 2)):
+    if np.count_nonzero(beyond) > (0 if is_strict else max(ANOTHER_SCALE * given, 2)):
         raise _another_scale(table, name, _first_of(beyond, scores, table), tested)
     histogram = results.histogram if isinstance(results, TwoClasses) and (low, high) != (0, 1) else None
-    if histogram and not ((scores < 0) | (scores > 1)).any() and _share_in_unit(histogram) ** given < RARELY:
+    are_fractions = not ((scores < 0) | (scores > 1)).any() and ((scores > 0) & (scores < 1)).any()
+    if histogram and are_fractions and _share_in_unit(histogram) ** given < RARELY:
         raise _another_scale(table, name, "only values from 0 to 1", tested)
+    if is_confidence and len(evaluation.reading.classes) == 2 and np.count_nonzero(scores < 0.5) > max(given / 2, 1):
+        raise _another_scale(table, name, "mostly values under 0.5", "the confidence in the predicted class")
     return replace(outputs, **{role: scores})
 
 

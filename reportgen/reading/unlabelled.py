@@ -66,7 +66,9 @@ def read_unlabelled(data: Any, evaluation: Evaluation, options: Settings) -> Unl
         # Any one of the classes will do for an outcome.
         cases = case_readers.cases_with(Categories(np.zeros(whole.num_rows, np.int8), list(classes), reading.classes))
         origin = Origin(table.name, source(), roles, reading.columns["label"][0])
-        outputs = on_the_saved_scale(output_readers.outputs(), evaluation, table)
+        outputs = on_the_saved_scale(
+            output_readers.outputs(), evaluation, table, is_confidence=settings.score_kind == "confidence"
+        )
         model = _scored(respelled(Model(None, origin, cases, outputs), classes, settings), task, settings)
         known = [*roles.models[0].scores, *filter(None, map(given.lookup, settings.amount_columns.values()))]
         numbers = None if given.has_types else _as_numbers(whole, given, known, decimals)

@@ -43,8 +43,10 @@ class LookKeywords(TypedDict, total=False):
     colour: str | None
     paper: Literal["a4", "letter"] | None
     sections: Names | None
+    sign_off: Names | None
     logo: PathLike | None
     templates: PathLike | None
+    word_template: PathLike | None
 
 
 class MailKeywords(TypedDict, total=False):

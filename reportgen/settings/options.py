@@ -151,8 +151,9 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     colour: Annotated[
         Annotated[str, Meta(pattern=r"^#[0-9a-fA-F]{6}\Z")], Help(LOOK, "#RRGGBB", "the accent colour")
     ] = "#1d5fa8"
-    paper: Annotated[Literal["a4", "letter"], Help(LOOK, "", "the PDF's paper size")] = "a4"
+    paper: Annotated[Literal["a4", "letter"], Help(LOOK, "", "the paper size of the PDF and Word")] = "a4"
     sections: Annotated[tuple[Section, ...], Help(LOOK, "NAME,...", f"from: {', '.join(SECTIONS)}")] = SECTIONS
+    sign_off: Annotated[tuple[Name, ...], Help(LOOK, "ROLE", "a line to sign, in the PDF and in Word")] = ()
 
     @property
     def scores(self) -> tuple[str, ...]:
@@ -186,6 +187,7 @@ class Options(Settings, frozen=True, kw_only=True):
     ] = None
     logo: Annotated[Path | None, Help(LOOK, "FILE", "a PNG, JPEG or SVG picture")] = None
     templates: Annotated[Path | None, Help(LOOK, "DIR", "templates that replace the built-in ones")] = None
+    word_template: Annotated[Path | None, Help(LOOK, "FILE", "a .docx or .dotx with your styles and header")] = None
     archive: Annotated[Path | None, Help(ARCHIVE, "DIR", "store the report in DIR/MODEL/VERSION/")] = None
     model_file: Annotated[Path | None, Help(ARCHIVE, "PATH", "the model's file or folder, whose hash is kept")] = None
 

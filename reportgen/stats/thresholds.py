@@ -1,6 +1,7 @@
 """Finds the exact best cut for a goal, and the threshold that a person would write for it."""
 
 import math
+import sys
 from decimal import ROUND_CEILING, Context, Decimal
 
 import numpy as np
@@ -64,10 +65,16 @@ def threshold_at(sweep: Sweep, cut: int) -> float:
     """The shortest decimal that flags exactly this cut's cases."""
     if cut == 0:
         top = float(sweep.scores[0])
-        return max(float(math.floor(top) + 1), math.nextafter(top, math.inf))
+        return max(_first_digit_of(top, plus=1), math.nextafter(top, math.inf))
     if cut == sweep.last:
-        return float(math.floor(sweep.scores[-1]))
+        return min(_first_digit_of(bottom := float(sweep.scores[-1])), bottom)
     return shortest_between(float(sweep.scores[cut]), float(sweep.scores[cut - 1]))
+
+
+def _first_digit_of(score: float, plus: int = 0) -> float:
+    """Rounded down to one digit before the point. With more, the outermost case's expected value would show."""
+    unit = 10.0 ** math.floor(math.log10(max(abs(score), 1)))
+    return min((math.floor(score / unit) + plus) * unit, sys.float_info.max)
 
 
 def shortest_between(below: float, at_most: float) -> float:

@@ -69,7 +69,47 @@ class Entries(Struct, frozen=True):
     entries: list[Entry]
 
 
-Block = Paragraph | Subheading | Charts | Tiles | Pictures | Remarks | Entries | Table
+class Points(Struct, frozen=True):
+    """A list, each of whose points is a sentence or two."""
+
+    kind: ClassVar = "points"
+    points: list[Text]
+
+
+class KeyFigure(NamedTuple):
+    value: Text
+    meaning: Text
+    # Its range, and what it would be without a model.
+    context: Text
+
+
+class Opening(Struct, frozen=True):
+    """The head of page one. In a report without that page, it is `brief`: the title and the headline."""
+
+    kind: ClassVar = "opening"
+    title: Text
+    tested_on: Text
+    headline: Text
+    lead: Text
+    figures: list[KeyFigure]
+    # `go`, `doubt` or `stop`.
+    stance: str
+    # As a data URL.
+    logo: str | None
+    brief: bool
+
+
+class Closing(Struct, frozen=True):
+    """The foot of page one."""
+
+    kind: ClassVar = "closing"
+    data_team: Sequence[Text]
+    small_print: Text
+    # How many cautions and targets had to go to the next page.
+    carried_over: int = 0
+
+
+Block = Opening | Closing | Points | Paragraph | Subheading | Charts | Tiles | Pictures | Remarks | Entries | Table
 
 
 class Section(NamedTuple):

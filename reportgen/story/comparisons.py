@@ -161,7 +161,7 @@ def league_table(facts: Facts, most: int, *, on_paper: int | None = None) -> Tab
         Message("league_title"),
         columns,
         rows,
-        look="sortable long" if on_paper else "",
+        traits=("sortable", "long") if on_paper else (),
         titled=not on_paper,
         notes=notes,
     )

@@ -81,7 +81,12 @@ def history_of(
         names=[version.name for version in versions],
         trends=trends if len(intact) > 1 else [],
         table=Table(
-            Message("history_table"), _columns(trends), rows, "stacked long sortable", titled=True, notes=notes
+            Message("history_table"),
+            _columns(trends),
+            rows,
+            ("notes-below", "long", "sortable"),
+            titled=True,
+            notes=notes,
         ),
     )
 

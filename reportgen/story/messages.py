@@ -1,5 +1,6 @@
 """What a story is told in. Nothing here has a language or digits yet: `writers.words.Words.say` gives it both."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,8 +44,14 @@ class Interval(Struct, frozen=True):
     tight: bool = False
 
 
+class Passage(Struct, frozen=True):
+    """Several sentences, as one value of a message."""
+
+    sentences: Sequence["Text"]
+
+
 # A plain string is the user's own text, such as the name of a class.
-Text = Message | Quantity | Interval | str
+Text = Message | Quantity | Interval | Passage | str
 # Those that do not apply are None.
 Sentences = list[Text | None]
 

@@ -8,6 +8,19 @@ from msgspec import Struct
 from reportgen.stats.estimate import Estimate
 from reportgen.story.messages import Interval, Message, Number, Quantity, Text
 
+Trait = Literal[
+    # The four cells of two classes, in large type; and a matrix of many.
+    "four-cells", "many-cells",
+    # It has so many columns that it is set closely.
+    "wide",
+    # A cell's note, such as a range, stands under its value.
+    "notes-below",
+    # It may run over several pages; a reader may want its rows in another order.
+    "long", "sortable",
+    # It lists measures; it has a bar in each row; it is to be filled in by hand.
+    "measures", "bars", "form",
+]  # fmt: skip
+
 
 class Column(NamedTuple):
     title: Text
@@ -49,16 +62,10 @@ class Table(Struct, frozen=True):
     # The first is that of the rows' headings.
     columns: Sequence[Column]
     rows: Sequence[Row]
-    # Classes of style.css.
-    look: str = ""
+    traits: tuple[Trait, ...] = ()
     # Whether the label stands above it as a heading.
     titled: bool = False
     notes: Sequence[Text] = ()
-
-    def looks(self, row: Row) -> list[tuple[Cell, str]]:
-        """Each cell with its classes of style.css."""
-        cells = zip(row.cells, self.columns[1:], strict=True)
-        return [(cell, f"words {cell.look}".strip() if column.words else cell.look) for cell, column in cells]
 
     @property
     def paper_rows(self) -> list[Row]:

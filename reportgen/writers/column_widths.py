@@ -25,7 +25,7 @@ class Widths(NamedTuple):
 
 
 def widths_of(table: Table, words: Words) -> Widths:
-    dense = bool({"grid", "segments"} & set(table.look.split()))
+    dense = bool({"many-cells", "wide"} & set(table.traits))
     line, padding = (DIGITS_IN_A_DENSE_LINE, DENSE_PADDING) if dense else (DIGITS_IN_A_LINE, PADDING)
     needed = [100 * (width + padding) / line for width in _needed(table, words)]
     if sum(needed) >= 100:
@@ -54,9 +54,9 @@ def _needed(table: Table, words: Words) -> list[float]:
 
 def _unbroken(cell: Cell, table: Table, words: Words) -> float:
     text, note = _width(words.say(cell.text)), 0.86 * _width(words.say(cell.note))
-    if "matrix" in table.look:
+    if "four-cells" in table.traits:
         return max(1.4 * text, note)
-    note_is_below = "stacked" in table.look or "segments" in table.look
+    note_is_below = "notes-below" in table.traits or "wide" in table.traits
     return max(text, note) if note_is_below or not note else text + 1 + note
 
 

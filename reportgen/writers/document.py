@@ -1,18 +1,24 @@
 """One evaluation, ready to be written in any format. Each format works out only the parts that it shows."""
 
+import math
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from reportgen.evaluation.record import Evaluation
+from reportgen.story.blocks import Block, Section
 from reportgen.story.facts import Facts
 from reportgen.story.findings import remark_on
+from reportgen.story.outline import Arrangement, Outline, outline_of, without_page_one
+from reportgen.story.page_one.illustrations import illustrations_of
 from reportgen.story.page_one.page import PageOne, page_one_of
 from reportgen.story.reading import was_read
+from reportgen.story.sections import sections_of
 from reportgen.story.targets import remark_on_target
 from reportgen.support import progress
 from reportgen.writers import colours
+from reportgen.writers.fitting import LINES_ON_A_SHEET, arranged
 from reportgen.writers.summary import Remark, Summary, markdown_escaped, said, summary_of
 from reportgen.writers.words import Words
 
@@ -77,7 +83,17 @@ class Document:
         from reportgen.writers.report import report_html
 
         progress.stage("Writing the report")
-        return report_html(self._facts, self._page_one, self.summary, self.words, medium)
+        lines = LINES_ON_A_SHEET[self.evaluation.settings.paper] if medium == "paper" else math.inf
+        return report_html(self.evaluation, self.outline(lines), self._owner(lines), self.summary, self.words, medium)
+
+    def outline(self, lines: float = math.inf) -> Outline:
+        """For a screen or, given the `lines` that a sheet holds, for paper."""
+        return outline_of(self._facts, self._page_one, self._owner(lines), self._sections, on_paper=lines < math.inf)
+
+    def _owner(self, lines: float) -> Arrangement:
+        if "verdict" not in self.evaluation.settings.sections:
+            return without_page_one(self._facts, self._page_one)
+        return arranged(self._page_one, self.summary, self._pictures, self.words, lines=lines, alone=not self._sections)
 
     def pdf(self) -> bytes:
         from reportgen.evaluation.saving import ATTACHMENT, encode
@@ -86,6 +102,14 @@ class Document:
         html = self.page("paper")
         progress.stage("Typesetting the PDF")
         return (self.typeset or typeset)(html, (ATTACHMENT, encode(self.evaluation), self.evaluation.created))
+
+    @cached_property
+    def _sections(self) -> list[Section]:
+        return sections_of(self._facts)
+
+    @cached_property
+    def _pictures(self) -> list[Block]:
+        return illustrations_of(self._facts)
 
     @cached_property
     def _facts(self) -> Facts:

@@ -13,7 +13,7 @@ from jinja2.runtime import Context
 from markupsafe import Markup
 
 from reportgen.errors import InputError, ReportgenError, suggestion
-from reportgen.story.messages import Interval, Message, Quantity
+from reportgen.story.messages import Interval, Message, Passage, Quantity
 from reportgen.support.text import visible
 from reportgen.writers import formats, nouns
 from reportgen.writers.template_cache import TemplateCache
@@ -37,7 +37,7 @@ def _in_the_readers_language(method: str) -> Callable[..., Any]:
 
 @jinja2.pass_context
 def _printed(context: Context, value: Any) -> Any:
-    if isinstance(value, Message | Quantity | Interval):
+    if isinstance(value, Message | Quantity | Interval | Passage):
         return context["words"].say(value)
     return visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 

@@ -8,10 +8,10 @@ a little smaller.
 import math
 import unicodedata
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from reportgen.story.blocks import Block, Charts, Pictures, Remarks
 from reportgen.story.messages import Message
+from reportgen.story.outline import Arrangement
 from reportgen.story.page_one.page import PageOne
 from reportgen.story.remarks import Remark
 from reportgen.story.tables import Table
@@ -27,15 +27,6 @@ FIRST_TARGETS = 3
 _HEADING, _TABLE_ROW, _POINTER = 1.9, 1.29, 1.5
 _LARGE_FIGURE = {"go": 2.6, "doubt": 1.9}
 _CHART_HEIGHTS = {"wide": 12.0, "half": 14.5}
-
-
-class Arrangement(NamedTuple):
-    first_page: list[Block]
-    second_page: list[Block]
-    # How many cautions and targets are on the second.
-    carried_over: int
-    # The findings that are left for a section of their own.
-    further: list[Remark]
 
 
 class _Sheet:
@@ -62,14 +53,14 @@ class _Sheet:
 
 
 def arranged(
-    page: PageOne, summary: Summary, pictures: list[Block], words: Words, *, paper: str | None, alone: bool
+    page: PageOne, summary: Summary, pictures: list[Block], words: Words, *, lines: float, alone: bool
 ) -> Arrangement:
-    """Without `paper`, there is room for everything. A page that stands `alone` takes the notes too, if it can,
-    and gets no second page for a picture's sake.
+    """For a sheet of this many `lines`. A page that stands `alone` takes the notes too, if it can, and gets no
+    second page for a picture's sake.
     """
     may_carry_over = len(page.targets) + len(page.cautions) > 2
     taken = _fixed_height(summary) + (_POINTER if may_carry_over else 0)
-    sheet = _Sheet(LINES_ON_A_SHEET[paper] - taken if paper else math.inf, words)
+    sheet = _Sheet(lines - taken, words)
     missed = sum(target.tone != "sound" for target in page.targets)
     targets = sheet.takes_first(page.targets[: min(missed, FIRST_TARGETS)])
     cautions = sheet.takes_first(page.cautions[:MOST_CAUTIONS])

@@ -6,6 +6,7 @@ from typing import Any
 from jinja2.runtime import Macro
 from markupsafe import Markup
 
+from reportgen.story.tables import Cell, Row, Table
 from reportgen.writers import colours
 from reportgen.writers.column_widths import widths_of
 from reportgen.writers.environment import template_errors
@@ -16,6 +17,23 @@ _STYLE_SHEETS = {
     "paper": ("style", "charts", "paper", "custom"),
     "screen": ("style", "charts", "screen", "explorer", "custom"),
 }
+# A table's trait is its class in style.css, but for these.
+_CLASSES = {"four-cells": "matrix", "many-cells": "grid", "wide": "segments", "notes-below": "stacked"}
+
+
+class _StyledTable:
+    """A table of the story, with its classes of style.css."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self.look = " ".join(_CLASSES.get(trait, trait) for trait in table.traits)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._table, name)
+
+    def looks(self, row: Row) -> list[tuple[Cell, str]]:
+        cells = zip(row.cells, self._table.columns[1:], strict=True)
+        return [(cell, f"words {cell.look}".strip() if column.words else cell.look) for cell, column in cells]
 
 
 def render_page(words: Words, template: str, medium: str, colour: str, paper: str, **context: Any) -> str:
@@ -36,4 +54,6 @@ def _parts(words: Words, context: dict[str, Any]) -> SimpleNamespace:
         for name in ("default/parts.html", "parts.html") if words.overrides else ("parts.html",):
             module = words.template(name).make_module(words.context | context | {"parts": parts})
             vars(parts).update({key: value for key, value in vars(module).items() if isinstance(value, Macro)})
+    lay_out = parts.table
+    parts.table = lambda table, *more, **named: lay_out(_StyledTable(table), *more, **named)
     return parts

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reportgen.story import remarks
 from reportgen.story.facts import Facts
-from reportgen.story.page_one.figures import Figure as ToldFigure
+from reportgen.story.outline import closing_of, opening_of
 from reportgen.story.page_one.page import PageOne
 from reportgen.story.tables import Table
 from reportgen.writers.words import Words
@@ -57,34 +57,26 @@ class Summary(NamedTuple):
 
 
 def summary_of(page: PageOne, facts: Facts, words: Words) -> Summary:
-    headline = words.say(page.headline.sentences)
-    # A team's own headline must not hide that the model is ruled out.
-    ruled_out = facts.verdict.rules_out or facts.verdict.code == "floor-missed"
+    opening, closing = opening_of(page, facts), closing_of(page)
     return Summary(
         action=facts.verdict.action,
-        stance=page.headline.stance,
-        title=words("title", said=page.title),
-        tested_on=words("tested_on", said=words.say(page.tested_on)),
-        headline=headline if ruled_out else words("headline", said=headline),
-        lead=words.say(page.lead) if ruled_out else words("lead", said=words.say(page.lead)),
-        figures=[_figure(figure, words) for figure in page.figures],
+        stance=opening.stance,
+        title=words.say(opening.title),
+        tested_on=words.say(opening.tested_on),
+        headline=words.say(opening.headline),
+        lead=words.say(opening.lead),
+        figures=[Figure(*map(words.say, figure)) for figure in opening.figures],
         tables=[_table(table, words) for table in page.tables],
         targets=[said(remark, words) for remark in page.targets],
         remarks=[said(remark, words) for remark in page.cautions],
         further=[said(remark, words) for remark in page.mentioned],
-        data_team=words.say(page.data_team),
-        small_print=words("small_print", said=words.say(page.small_print)),
+        data_team=words.say(closing.data_team),
+        small_print=words.say(closing.small_print),
     )
 
 
 def said(remark: remarks.Remark, words: Words) -> Remark:
     return Remark(remark.tone, words.say(remark.tag), words.say(remark.title), words.say(remark.body))
-
-
-def _figure(figure: ToldFigure, words: Words) -> Figure:
-    meaning = words.say(figure.meaning)
-    value = words("figure", said=figure.value, estimate=figure.estimate, form=figure.form, meaning=meaning)
-    return Figure(value, meaning, words("figure_context", parts=figure.context))
 
 
 def _table(table: Table, words: Words) -> PlainTable:

@@ -11,7 +11,7 @@ from babel import Locale, UnknownLocaleError
 
 from reportgen.errors import InputError, quoted
 from reportgen.stats.estimate import Estimate
-from reportgen.story.messages import Interval, Message, Number, Quantity, Text
+from reportgen.story.messages import Interval, Message, Number, Passage, Quantity, Text
 from reportgen.story.terms import short_names
 from reportgen.support.text import visible
 from reportgen.writers.environment import environment_for, template_errors
@@ -91,6 +91,8 @@ class Words:
                 return self.formats.show(text.number, text.form, text.beside)
             case Interval():
                 return self.span(text.estimate, text.form, "–" if text.tight else None)
+            case Passage():
+                return self.say(text.sentences)
             case str():
                 return name(text, 10_000)
         return " ".join(filter(None, map(self.say, text or ())))
@@ -153,4 +155,4 @@ class Words:
             return [self._said(each) for each in value]
         if isinstance(value, str):
             return visible(value)
-        return self.say(value) if isinstance(value, Message | Quantity | Interval) else value
+        return self.say(value) if isinstance(value, Message | Quantity | Interval | Passage) else value

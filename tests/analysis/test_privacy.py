@@ -127,7 +127,14 @@ def test_no_set_differs_from_others_by_a_few_rows(seed):
 
 @pytest.mark.parametrize(
     ("column", "pattern"),
-    [("patient", "p{}"), ("email", "x{}"), ("Customer Name", "n{}"), ("account_no", "{}"), ("contact", "a{}@b.org")],
+    [
+        ("patient", "p{}"),
+        ("email", "x{}"),
+        ("name", "x{}"),
+        ("Customer Name", "n{}"),
+        ("account_no", "{}"),
+        ("contact", "a{}@b.org"),
+    ],
 )
 def test_people_are_no_segments(column, pattern):
     frame = priced(300).assign(**{column: [pattern.format(n // 20) for n in range(300)]})

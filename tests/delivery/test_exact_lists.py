@@ -199,6 +199,13 @@ def test_logits_stay_logits_in_a_batch_with_no_negative_value():
         report.apply({"output": [[0.3, 0.7]]})
 
 
+def test_probabilities_are_refused_under_a_rule_for_confidences():
+    says = (DATA.score > 0.5).astype(int)
+    report = reportgen.evaluate({"actual": DATA.actual, "predicted": says, "confidence": 0.5 + abs(DATA.score - 0.5)})
+    with pytest.raises(InputError, match=r"mostly values under 0\.5"):
+        report.apply({"predicted": says, "confidence": DATA.score})
+
+
 POINTS = DATA.assign(score=(300 + 500 * DATA.score).round())
 
 
@@ -212,6 +219,10 @@ POINTS = DATA.assign(score=(300 + 500 * DATA.score).round())
         (DATA, [-2.2, 0.4, 1.1], None),
         (POINTS, [700, 9999, -1, 310], ["act", "pass", None, None]),
         (POINTS, [0.2, 0.9], None),
+        (POINTS, [700, 0], ["act", None]),
+        (DATA.assign(score=100 * DATA.score), [80, -1, -9], ["act", None, None]),
+        (DATA.assign(score=100 * DATA.score), np.linspace(-3, 3, 16), None),
+        (DATA.assign(score=np.ceil(10 * DATA.score)), [1] * 30, ["pass"] * 30),
         (DATA.assign(score=100 * DATA.score), np.linspace(0.01, 0.9, 30), None),
         (DATA.assign(score=100 * DATA.score), [99, 0.5], ["act", "pass"]),
     ],

@@ -110,8 +110,22 @@ def test_a_feature_that_is_named_like_an_outcome(column, is_sorted):
     data = pd.DataFrame(model(4000)).sample(frac=1, random_state=0).rename(columns={"actual": column})
     data["default"] = np.random.default_rng(0).choice(["no", "yes"], 4000)
     data = data.sort_values(column) if is_sorted else data
-    assert answered(saved(data)).outcome.tolist() == data[column].tolist()
+    with pytest.raises(Question, match=f'the score fits "{column}" far better') as asked:
+        read(saved(data))
+    assert asked.value.likely == ({"label": column} if column == "bad_loan" else {})
     assert rows_of(data, label="default").outcome.tolist() == data.default.eq("yes").tolist()
+
+
+def test_a_confidence_is_noticed_where_positives_are_rare():
+    rare = model(3000, 0.1)
+    top = np.maximum(rare["score"], 1 - rare["score"])
+    rows = answered({"actual": rare["actual"], "score": top, "outcome_2": (rare["score"] > 0.5) * 1})
+    assert rows.score == approx(rare["score"])
+
+
+def test_a_threshold_on_high_scores_is_no_predicted_class_of_a_confidence():
+    high = TWO.assign(score=0.55 + 0.4 * TWO.score, approved=TWO.score > 0.4)
+    assert rows_of(high).score == approx(high.score)
 
 
 def test_a_feature_that_drives_the_score_is_no_outcome():
@@ -121,7 +135,7 @@ def test_a_feature_that_drives_the_score_is_no_outcome():
 
 def test_a_row_of_data_is_never_the_header(write):
     rows = [f"{'Obs' if n % 3 == 2 else 'Lev'},{'' if n % 2 else 2},{n % 2},{n % 7}" for n in range(60)]
-    with pytest.raises(InputError, match='The columns are .*"status"'):
+    with pytest.raises(InputError, match=r'The columns are .*"status"'):
         read(write("\n".join(["rx,nodes,status,risk", *rows])))
     with pytest.raises(InputError, match="ARFF"):
         read(write("% A run\n@RELATION run\n\n@ATTRIBUTE actual {0,1}\n@DATA\n0\n"))

@@ -80,7 +80,7 @@ def check_not_people(table: Table, segment: str, names: list[str] | None) -> Non
     """`names` are its values; None for measurements. A `student` or `email` of yes and no is a kind of case."""
     parts = words(segment)
     is_a_detail = any("_".join(parts[start:]) in vocabulary.PERSONAL_DETAILS for start in range(len(parts)))
-    is_a_name = parts[-1:] == ("name",) and bool(vocabulary.PEOPLE & set(parts[-2:]))
+    is_a_name = parts == ("name",) or (parts[-1:] == ("name",) and bool(vocabulary.PEOPLE & set(parts[-2:])))
     is_two_kinds = names is not None and len(names) <= 2 and not any(_NUMBERED.search(name) for name in names)
     if (names_a_person(segment) or is_a_detail or is_a_name) and not is_two_kinds:
         raise _shows_individuals(

@@ -9,7 +9,15 @@ from reportgen.errors import InputError, Question, quoted
 from reportgen.reading import vocabulary
 from reportgen.reading.columns.layouts import layout_of
 from reportgen.reading.columns.roles import Roles
-from reportgen.reading.evidence import TELLING_ROWS, Rival, check_guess, could_be_top_scores, in_either_order, some_of
+from reportgen.reading.evidence import (
+    TELLING_ROWS,
+    Rival,
+    check_guess,
+    could_be_top_scores,
+    in_either_order,
+    in_order,
+    some_of,
+)
 from reportgen.reading.formats.arrow import from_texts
 from reportgen.reading.formats.table import Table, in_memory
 from reportgen.reading.loading.model import Model
@@ -35,8 +43,7 @@ def check_unused_columns(table: Table, roles: Roles, model: Model, settings: Set
     assert model.outputs.score is not None
     rows = some_of(model.complete)
     score, outcome = model.outputs.score[rows], model.cases.outcome.take(rows)
-    # Of two classes, either will do. Without --positive, a file of more classes cannot be read as it is.
-    target = key(settings.positive) if settings.positive and len(classes) > 2 else min(classes)
+    target = _positive_among(classes, settings)
     may_be_other_outcome = settings.label is None and slug(roles.label) not in vocabulary.LABELS
     may_be_confidence = (
         not (settings.score_kind or model.outputs.predicted)
@@ -57,11 +64,18 @@ def check_unused_columns(table: Table, roles: Roles, model: Model, settings: Set
         return
     is_target = values[roles.label].among({target})
     others = {each: values[each] for each in unused if each in values}
-    rivals = [
-        *(_as_outcomes(table, roles.label, score, others, is_unrelated) if may_be_other_outcome else ()),
-        *(_as_predictions(model, score, is_target, target, others) if may_be_confidence else ()),
-    ]
-    check_guess(in_either_order(score, is_target), rivals)
+    outcomes = _as_outcomes(table, roles.label, score, others, is_unrelated) if may_be_other_outcome else ()
+    predictions = _as_predictions(model, score, is_target, target, others) if may_be_confidence else ()
+    check_guess(in_either_order(score, is_target), outcomes)
+    check_guess(in_order(score if settings.direction == "higher" else -score, is_target), predictions)
+
+
+def _positive_among(classes: dict[str, str], settings: Settings) -> str:
+    """Where it is not known yet, the file cannot be read as it is, and any class will do."""
+    if settings.positive and key(settings.positive) in classes:
+        return key(settings.positive)
+    wanted = vocabulary.polarity(key(settings.positive or "yes"))
+    return next((each for each in classes if vocabulary.polarity(each) == wanted), min(classes))
 
 
 def _is_mixed(outcome: Categories) -> bool:
@@ -93,12 +107,14 @@ def _as_outcomes(
 ) -> Iterator[Rival]:
     """A feature may well fit the score better than the true outcome does, so it counts only if that fits poorly."""
     for column, values in others.items():
-        if len(present := values.present()) == 2 and (is_unrelated or vocabulary.OUTCOME_WORDS & set(words(column))):
+        is_called_so = bool(vocabulary.OUTCOME_WORDS & set(words(column)))
+        if len(present := values.present()) == 2 and (is_unrelated or is_called_so):
             message = (
                 f"{table.name}: {quoted(label)} is named like an outcome, but the score fits {quoted(column)} far "
-                "better. Name the true outcome with --label."
+                "better. That may also be a feature of a poor model. Name the true outcome with --label."
             )
-            yield Rival(in_either_order(score, values.among({min(present)})), Question(message, {"label": column}))
+            question = Question(message, {"label": column} if is_called_so else {})
+            yield Rival(in_either_order(score, values.among({min(present)})), question)
 
 
 def _as_predictions(
@@ -108,6 +124,9 @@ def _as_predictions(
         present = values.present()
         if len(present) > 1 and (target in present or len(present) == len(model.observed) == 2):
             says = values.among({target if target in present else min(present)})
+            if in_either_order(score, says).share == 1:
+                # It is a threshold on the score as that stands.
+                continue
             fit = in_either_order(np.where(says, score, 1 - score), is_target)
             message = (
                 f"{model.origin.name}: {quoted(model.outputs.columns.score)} may be the confidence in a predicted "

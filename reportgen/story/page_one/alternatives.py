@@ -175,4 +175,4 @@ def class_bars(facts: Facts) -> Table:
         title = Message("weakest_classes_title", shown=len(names), classes=len(many.weakest))
     columns = [column("class", 36), column("cases", 15), column("found", 13), column("bar", words=True)]
     notes = [Message("classes_cover_all")] if facts.answering else []
-    return Table(title, columns, rows, look="bars", titled=True, notes=notes)
+    return Table(title, columns, rows, traits=("bars",), titled=True, notes=notes)

@@ -74,4 +74,4 @@ def _grades(grades: list[Grade], notes: list[Text]) -> Table:
         rows.append(Row(scores, cells))
     columns = [column("grade", 22), column("cases"), column("expected"), column("observed", 24)]
     columns += [column("score_gap", 20), column("backtest")]
-    return Table(Message("table_grades"), columns, rows, look="long", titled=True, notes=notes)
+    return Table(Message("table_grades"), columns, rows, traits=("long",), titled=True, notes=notes)

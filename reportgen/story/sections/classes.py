@@ -67,7 +67,7 @@ def _matrix(facts: Facts, many: ManyClasses) -> Table:
     columns = [column("truth_and_prediction", 20), *map(Column, headings)]
     columns += [*([column("invalid")] if many.invalid else []), column("total")]
     notes = [Message("matrix_key"), *([Message("counts_are_weighted")] if facts.weighted else [])]
-    return Table(Message("table_matrix"), columns, rows, look="grid", notes=notes)
+    return Table(Message("table_matrix"), columns, rows, traits=("many-cells",), notes=notes)
 
 
 def _matrix_cell(count: float, total: float, right: bool) -> Cell:
@@ -99,7 +99,7 @@ def _each_class(facts: Facts, many: ManyClasses, with_confusions: bool) -> Table
         Message("class_dash"),
     ]
     label = Message("table_weakest_first" if with_confusions else "table_each_class")
-    return Table(label, columns, rows, look="stacked sortable long", titled=True, notes=notes)
+    return Table(label, columns, rows, traits=("notes-below", "sortable", "long"), titled=True, notes=notes)
 
 
 def _taken_for(facts: Facts, many: ManyClasses, index: int) -> Cell:

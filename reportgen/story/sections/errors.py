@@ -63,4 +63,4 @@ def _matrix(facts: Facts, counts: dict[str, float]) -> Table:
     ]
     outcome = column("outcome_weighted" if facts.weighted else "outcome")
     columns = [outcome, column("flagged"), column("unflagged"), column("total")]
-    return Table(Message("table_matrix"), columns, rows, look="matrix")
+    return Table(Message("table_matrix"), columns, rows, traits=("four-cells",))

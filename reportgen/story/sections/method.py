@@ -15,7 +15,7 @@ def method(facts: Facts) -> Section:
     classes += [Message("method_positive", positive=reading.positive)] if facts.two else []
     versions = ", ".join(f"{program} {version}" for program, version in evaluation.versions.items())
     entries = [
-        *(_source(role, source) for role, source in reading.sources.items()),
+        *(source_entry(role, source) for role, source in reading.sources.items()),
         Entry(Message("entry_columns"), columns_read(facts)),
         Entry(Message("entry_classes"), classes),
         Entry(Message("entry_settings"), _given(facts.settings)),
@@ -28,7 +28,7 @@ def method(facts: Facts) -> Section:
     return Section("method", heading, [Entries([entry for entry in entries if entry.sentences])])
 
 
-def _source(role: str, source: Source) -> Entry:
+def source_entry(role: str, source: Source) -> Entry:
     name = source.name or Message("source_standard_input" if source.sha256 else "source_in_memory")
     return Entry(keyed("source", role.partition("/")[0]), [name], f"SHA-256 {source.sha256}" if source.sha256 else None)
 

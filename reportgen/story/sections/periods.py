@@ -79,4 +79,4 @@ def _table(facts: Facts, timeline: Timeline) -> Table:
     notes = backtest_note(facts, "periods") if backtested else []
     if facts.priced and any(metric(period.metrics, "gain").reason == "withheld" for period in timeline.periods):
         notes.append(Message("gain_is_withheld"))
-    return Table(Message("table_periods"), columns, rows, look="stacked segments long", notes=notes)
+    return Table(Message("table_periods"), columns, rows, traits=("notes-below", "wide", "long"), notes=notes)

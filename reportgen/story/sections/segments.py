@@ -80,4 +80,4 @@ def _table(facts: Facts, name: str, members: list[Segment]) -> Table:
         notes = [Message("segments_are_rounded")]
     if members[0].follows_outcome:
         notes.append(Message("segments_follow_outcome"))
-    return Table(Message("table_segment", column=name), columns, rows, look="bars segments sortable", notes=notes)
+    return Table(Message("table_segment", column=name), columns, rows, traits=("bars", "wide", "sortable"), notes=notes)

@@ -26,7 +26,7 @@ def metrics_table(
     reasons = [reason for each in tabled(family) if (reason := metric(metrics, each.name).reason)]
     undefined = [Message("dash_because", reason=keyed("reason", reasons[0]))] if reasons and family != "classes" else []
     columns = [column("measure", 68 - 9 * len(beside)), column("value"), column("range", 17), *map(column, beside)]
-    return Table(keyed("table", family), columns, rows, look="measures", notes=[*notes, *undefined])
+    return Table(keyed("table", family), columns, rows, traits=("measures",), notes=[*notes, *undefined])
 
 
 def _like(value: Number, model: Estimate, form: str) -> Cell:
