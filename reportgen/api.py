@@ -24,8 +24,10 @@ from reportgen.writers.document import Document
 
 if TYPE_CHECKING:
     import pandas
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
-ENDINGS = (".html", ".pdf", ".json", ".md", ".xlsx")
+ENDINGS = (".html", ".pdf", ".json", ".md", ".xlsx", ".docx")
 
 
 class Finding(NamedTuple):
@@ -39,17 +41,23 @@ class Report:
     """An evaluated model. Made by `evaluate` or `load`."""
 
     def __init__(
-        self, evaluation: Evaluation, templates: Path | None, inputs: Sequence[Path], saved: saving.Saved | None = None
+        self,
+        evaluation: Evaluation,
+        templates: Path | None,
+        inputs: Sequence[Path],
+        saved: saving.Saved | None = None,
+        word_template: Path | None = None,
     ) -> None:
         self.evaluation = evaluation
         self._templates = templates.absolute() if templates else None
-        self._inputs = [path.absolute() for path in inputs]
+        self._word_template = word_template.absolute() if word_template else None
+        self._inputs = [path.absolute() for path in (*inputs, word_template) if path]
         self._saved = saved
         self._contents: dict[str, bytes] = {}
 
     def __reduce__(self) -> tuple[type["Report"], tuple[Any, ...]]:
         """Whatever was worded or drawn so far is made again when it is needed."""
-        return Report, (self.evaluation, self._templates, self._inputs, self._saved)
+        return Report, (self.evaluation, self._templates, self._inputs, self._saved, self._word_template)
 
     @cached_property
     def document(self) -> Document:
@@ -99,10 +107,11 @@ class Report:
         return self.evaluation.passed
 
     def content(self, ending: str) -> bytes:
-        """The bytes of the file with this ending: ".html", ".pdf", ".json", ".md" or ".xlsx"."""
+        """The bytes of the file with this ending: ".html", ".pdf", ".docx", ".json", ".md" or ".xlsx"."""
         writers: dict[str, Callable[[], bytes]] = {
             ".html": lambda: self.document.page("screen").encode(),
             ".pdf": self.document.pdf,
+            ".docx": self._word,
             ".json": lambda: saving.encode(self.evaluation),
             ".md": lambda: self.document.text("summary.md").encode(),
             ".xlsx": self._workbook,
@@ -119,11 +128,57 @@ class Report:
 
         return workbook_of(self.document)
 
-    def save(self, *paths: PathLike) -> None:
-        """Write each path in the format of its ending. If one cannot be made, none is written."""
+    def _word(self) -> bytes:
+        from reportgen.writers.word.blocks import word_of
+
+        return word_of(self.document, self._word_template)
+
+    @property
+    def charts(self) -> list[str]:
+        """The names of this report's charts, such as "roc"."""
+        from reportgen.writers.chart_files import charts_of
+
+        with self._guarded():
+            return list(charts_of(self.document))
+
+    def plot(self, name: str, ax: "Axes | None" = None) -> "Figure":
+        """Draw one of `charts` with matplotlib, on a new figure or on `ax`, and return the figure.
+
+        >>> report.plot("roc").savefig("roc.png", dpi=300)
+        """
+        from reportgen.writers.chart_files import plot
+
+        return plot(self.document, name, ax)
+
+    def save(self, *paths: PathLike, charts: PathLike | None = None) -> None:
+        """Write each path in the format of its ending, and each chart as SVG and PNG into the folder `charts`.
+
+        If one file cannot be made, none is written.
+        """
         targets = [Path(path).expanduser() for path in paths]
         check_outputs(targets, ENDINGS, self._inputs)
-        write_all({target: self.content(target.suffix.lower()) for target in targets})
+        contents = {target: self.content(target.suffix.lower()) for target in targets}
+        write_all(contents if charts is None else contents | self._chart_files(Path(charts).expanduser()))
+
+    def _chart_files(self, folder: Path) -> dict[Path, bytes]:
+        from reportgen.writers.chart_files import files_of
+
+        if folder.exists() and not folder.is_dir():
+            raise InputError(f"{folder} is a file. Name a folder for the charts.")
+        with self._guarded():
+            files = {folder / name: content for name, content in files_of(self.document).items()}
+        check_outputs(files, (".svg", ".png"), self._inputs)
+        return files
+
+    def to_mlflow(self) -> None:
+        """Log the main metrics, the action, the HTML report and the evaluation to the active MLflow run.
+
+        >>> with mlflow.start_run():
+        ...     report.to_mlflow()
+        """
+        from reportgen.delivery.tracking import log_to_mlflow
+
+        log_to_mlflow(self.evaluation, self.metrics, self.content)
 
     def archive(self, folder: PathLike) -> Path:
         """Store this evaluation in FOLDER/MODEL/VERSION/, unless it is there already."""
@@ -189,7 +244,11 @@ class Report:
             changes = dict.fromkeys(NOUNS) | changes
         logo = logo_of(look.get("logo")) or self.evaluation.logo
         evaluation = replace(self.evaluation, settings=replace(settings, **changes), logo=logo)
-        return Report(evaluation, look.get("templates", self._templates), self._inputs, self._saved)
+        templates, word_template = (
+            look.get("templates", self._templates),
+            look.get("word_template", self._word_template),
+        )
+        return Report(evaluation, templates, self._inputs, self._saved, word_template)
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
@@ -260,7 +319,8 @@ def evaluate_with(data: Any, options: Options, tell: Callable[[str], None] | Non
     with blaming_the_machine():
         from reportgen.pipeline import evaluation_of
 
-        return Report(evaluation_of(data, options, tell), options.templates, inputs_of(data, options))
+        evaluation = evaluation_of(data, options, tell)
+        return Report(evaluation, options.templates, inputs_of(data, options), word_template=options.word_template)
 
 
 def load(path: PathLike, *, config: PathLike | None = None, **look: Unpack[LookKeywords]) -> Report:

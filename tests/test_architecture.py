@@ -27,6 +27,8 @@ CONFINED = {
     "pyarrow": {"reading", "pipeline", "delivery"},
     "weasyprint": {"writers"},
     "jinja2": {"writers"},
+    "docx": {"writers"},
+    "matplotlib": {"charts", "writers", "api"},
     "babel": {"writers", "reading"},
     "pandas": {"writers", "api"},
 }

@@ -16,7 +16,6 @@ import pytest
 import reportgen
 from reportgen.settings.options import OPTIONS, flag
 from reportgen.stats.catalogue import METRICS
-from tests.gallery import model
 from tests.support import ROOT
 
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
@@ -71,22 +70,23 @@ def test_the_query_gives_the_lists_chances(samples):
     assert list(found) == pytest.approx(list(report.apply(cases).sort_values("score").chance))
 
 
-def test_the_mlflow_recipe_keeps_every_metric_of_any_segment():
-    values = ["<25", ">25", "North", "north", "a", "a/auc", "..", "a//b", "é" * 300, "€ 5", "x\ny", " ", "One year"]
-    data = model(2600) | {"age band": np.resize(values, 2600), "a/b": np.resize(["auc", "rows"], 2600)}
-    metrics = reportgen.evaluate(data, segment=["age band", "a/b"]).metrics
-    metrics = {name: value for name, value in metrics.items() if name.endswith(("auc", "rows", "brier"))}
-    recipe = next(code for _, code in blocks("pipeline.md", "python") if "mlflow" in code).partition("report =")[0]
-    program = f"""{recipe}
+def test_mlflow_gets_the_main_metrics_under_names_that_no_segment_changes():
+    program = """import json, mlflow, pytest, reportgen
+data = {"actual": [0, 1] * 50, "score": [0.2, 0.7, 0.6, 0.4] * 25, "age": ["<25"] * 100}
+report = reportgen.evaluate(data, segment="age")
+pytest.raises(reportgen.InputError, report.to_mlflow)
 with mlflow.start_run() as run:
-    mlflow.log_metrics(dict(for_mlflow({metrics!r})))
-print(__import__("json").dumps(mlflow.get_run(run.info.run_id).data.metrics))"""
+    report.to_mlflow()
+data = mlflow.get_run(run.info.run_id).data
+assert all(report.metrics[name] == value for name, value in data.metrics.items())
+assert data.tags["reportgen.action"] == report.action
+saved = mlflow.artifacts.download_artifacts(run.info.artifact_uri + "/evaluation/evaluation.json")
+assert reportgen.load(saved).metrics == report.metrics
+print(json.dumps(list(data.metrics)))"""
     run = subprocess.run([sys.executable, "-c", program], env=environment(), capture_output=True, text=True)
     assert run.returncode == 0, run.stderr[-1500:]
     logged = json.loads(run.stdout.splitlines()[-1])
-    assert sorted(logged.values()) == sorted(value for value in metrics.values() if value is not None)
-    assert len({name.lower() for name in logged}) == len(logged) > 30
-    assert {"auc", "segment/age band/One year/auc"} <= logged.keys()
+    assert {"auc", "auc_low", "recall"} <= set(logged) and len(logged) < 30
 
 
 def test_every_option_metric_and_finding_is_documented():

@@ -3,6 +3,7 @@
 set -eu
 out=output/examples
 reportgen report sample_data/churn.csv --config sample_data/churn.toml -o $out/churn.pdf -o $out/churn.html
+reportgen render $out/churn.pdf --sign-off "Model owner" --sign-off Validator -o $out/churn.docx
 reportgen render $out/churn.pdf --language de --title Kündigungsmodell --case-noun Kunde/Kunden/m \
   --positive-noun Kündiger/Kündiger/m --negative-noun Bleiber/Bleiber/m -o $out/churn-de.pdf
 reportgen report sample_data/credit.csv --title "Credit checks" --action-cost 120 --case-value amount --success-rate 0.5 \

@@ -44,6 +44,8 @@ class Margins(NamedTuple):
 class Tick(NamedTuple):
     at: float
     text: str
+    # In the data's own units.
+    value: float
 
 
 class Plot(NamedTuple):
@@ -134,7 +136,7 @@ def _y_ticks(axis: Axis, height: float, room: float, wording: Wording) -> list[T
         texts = wording.ticks(values, axis.form)
     else:
         return []
-    return list(map(Tick, ((1 - shares_along(axis, values)) * height).tolist(), texts))
+    return list(map(Tick, ((1 - shares_along(axis, values)) * height).tolist(), texts, values))
 
 
 def _x_ticks(plot: Plot, margins: Margins, wording: Wording) -> list[Tick]:
@@ -157,8 +159,8 @@ def _x_ticks(plot: Plot, margins: Margins, wording: Wording) -> list[Tick]:
         ]
         neighbours = pairwise(zip(centres, halves, strict=True))
         if all(right - left >= first + second + TICK_SPACING for (left, first), (right, second) in neighbours):
-            return list(map(Tick, centres, texts))
-    return [Tick(centres[-1], texts[-1])]
+            return list(map(Tick, centres, texts, values))
+    return [Tick(centres[-1], texts[-1], values[-1])]
 
 
 def _visible_dots(dots: Sequence[Dot], plot: Plot) -> list[tuple[Dot, PlacedDot]]:

@@ -56,3 +56,18 @@ def needs_shaping(text: str) -> bool:
         unicodedata.bidirectional(letter) in ("R", "AL") or unicodedata.category(letter) in ("Mn", "Mc")
         for letter in text
     )
+
+
+def wrapped(text: str, room: float) -> list[str]:
+    """Lines that fit the room. A word is cut only where it alone would not fit."""
+    lines: list[str] = []
+    for word in text.split(" ") if text else ():
+        if lines and width_of(f"{lines[-1]} {word}") <= room:
+            lines[-1] += f" {word}"
+            continue
+        lines.append("")
+        for letter in word:
+            if lines[-1] and width_of(lines[-1] + letter) > room:
+                lines.append("")
+            lines[-1] += letter
+    return lines

@@ -27,6 +27,11 @@ PENS: dict[Stroke, Pen] = {
 }
 
 
+def text_colour(stroke: Stroke) -> str:
+    """The faintest lines would be too pale as words."""
+    return "grey" if stroke == "faint" else PENS[stroke].colour
+
+
 class Medium(NamedTuple):
     """Lengths are in points."""
 

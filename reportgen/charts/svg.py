@@ -6,7 +6,7 @@ from html import escape
 from reportgen.charts.layout import TICK_GAP, Label, Layout, PlacedDot
 from reportgen.charts.lettering import needs_shaping
 from reportgen.charts.model import Stroke
-from reportgen.charts.style import FONT_SIZE, PENS, Medium
+from reportgen.charts.style import FONT_SIZE, PENS, Medium, text_colour
 from reportgen.stats.arrays import Floats
 
 # A screen's pixels for each point of a line's width, a margin or a letter.
@@ -25,8 +25,8 @@ class Drawing:
     def markup(self, description: str) -> str:
         layout, plot = self._layout, self._plot
         top, right, bottom, left = layout.margins
-        texts = [self._text(x, plot.height, 0, 3, text, "grey", (0, 1)) for x, text in layout.x_ticks]
-        texts += [self._text(0, y, -TICK_GAP, 0, text, "grey", (-1, 0)) for y, text in layout.y_ticks]
+        texts = [self._text(x, plot.height, 0, 3, text, "grey", (0, 1)) for x, text, _ in layout.x_ticks]
+        texts += [self._text(0, y, -TICK_GAP, 0, text, "grey", (-1, 0)) for y, text, _ in layout.y_ticks]
         if layout.roomy_labels:
             texts += [f'<g class="narrow">{"".join(self._labels(layout.labels))}</g>']
             texts += [f'<g class="roomy">{"".join(self._labels(layout.roomy_labels))}</g>']
@@ -91,7 +91,7 @@ class Drawing:
 
     def _labels(self, labels: list[Label]) -> Iterator[str]:
         for text, stroke, spot in labels:
-            colour = _text_colour(stroke)
+            colour = text_colour(stroke)
             if spot and spot.needs_leader:
                 (x1, y1), (x2, y2) = self._position(*spot.anchor), self._position(*spot.corner)
                 paint = f'stroke="{self._colours[colour]}" stroke-width="{0.4 * self._scale:.1g}"'
@@ -120,11 +120,6 @@ class Drawing:
         from_top = 100 * (top + middle) / (top + self._plot.height + bottom)
         style = f"left:{from_left:.2f}%;top:{from_top:.2f}%;text-align:{_ALIGNMENTS[across]};color:{paint}"
         return f'<span style="{style}">{escape(text)}</span>'
-
-
-def _text_colour(stroke: Stroke) -> str:
-    """The faintest lines would be too pale as words."""
-    return "grey" if stroke == "faint" else PENS[stroke].colour
 
 
 def _path_data(points: Floats) -> str:

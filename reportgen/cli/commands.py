@@ -97,8 +97,14 @@ def _report(run: Run) -> int:
 
         folder, is_new = store(options.archive, report.evaluation, report.content)
         run.say(f"Archived in {folder}" if is_new else f"Already archived in {folder}")
-    report.save(*outputs)
+    _save(report, outputs, run)
     return _gate(report.evaluation, run)
+
+
+def _save(report: "Report", outputs: list[Path], run: Run) -> None:
+    report.save(*outputs, charts=run.arguments.charts)
+    if run.arguments.charts:
+        run.say(f"Wrote the charts to {run.arguments.charts}" if report.charts else "This report has no charts.")
 
 
 def _stem(files: list[Path]) -> str:
@@ -183,8 +189,11 @@ def _apply(run: Run) -> int:
 
 
 def _render(run: Run) -> int:
-    _load(run.arguments.saved, run).save(*run.arguments.output)
-    run.wrote(run.arguments.output)
+    outputs = run.arguments.output or []
+    if not (outputs or run.arguments.charts):
+        raise InputError("Name a file to write with -o, or a folder with --charts.")
+    run.wrote(outputs)
+    _save(_load(run.arguments.saved, run), outputs, run)
     return DONE
 
 

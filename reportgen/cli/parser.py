@@ -17,7 +17,8 @@ _EVALUATING = {option.help.group for option in OPTIONS.values()} - {ARCHIVE, MAI
 _ALIASES = {"colour": ["--color"], "sender": ["--from"]}
 _SAVED = "a .json or .pdf that reportgen wrote, or an archived version's folder"
 _PREDICTIONS = "predictions as CSV, TSV, Parquet, xlsx or JSON Lines; - for standard input"
-_REPORTS = "a .html, .pdf, .json, .md or .xlsx file to write"
+_REPORTS = "a .html, .pdf, .docx, .json, .md or .xlsx file to write"
+_CHARTS: dict[str, Any] = {"metavar": "DIR", "type": Path, "help": "write each chart there, as SVG and PNG"}
 _EXAMPLES = """examples:
   reportgen report predictions.csv -o report.html -o report.pdf
   reportgen report predictions.csv --cost-fp 20 --cost-fn 100 --currency '$'
@@ -99,6 +100,7 @@ def build_parser() -> argparse.ArgumentParser:
     report.takes("files", "FILE", f"{_PREDICTIONS}. Several files are several models", nargs="+")
     report.writes(f"{_REPORTS} (repeatable); by default output/NAME.html", "Most used")
     report.options({*_EVALUATING, ARCHIVE}, MOST_USED)
+    report.add(LOOK, "--charts", **_CHARTS)
 
     metrics = _Command(commands, "metrics FILE...", "print the numbers as one JSON object")
     metrics.takes("files", "FILE", f"{_PREDICTIONS}. Or a saved evaluation", nargs="+")
@@ -112,7 +114,8 @@ def build_parser() -> argparse.ArgumentParser:
 
     render = _Command(commands, "render SAVED -o PATH", "draw a saved evaluation again")
     render.takes("saved", "SAVED", _SAVED)
-    render.writes(f"{_REPORTS} (repeatable)", required=True)
+    render.writes(f"{_REPORTS} (repeatable)")
+    render.add("Output", "--charts", **_CHARTS)
     render.options([LOOK])
 
     verify = _Command(commands, "verify PATH", "check an archived version")

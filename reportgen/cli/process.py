@@ -29,6 +29,8 @@ def prepare() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Arrow's own allocator keeps what reading has freed, where numpy cannot use it.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # A notebook names a backend that only its own process has, and matplotlib would fail on import.
+    os.environ["MPLBACKEND"] = "agg"
     # Being told to stop unwinds like Ctrl-C, so that temporary and half-written files are removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
