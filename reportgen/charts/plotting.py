@@ -86,11 +86,11 @@ class Plotter:
     def __init__(self, wording: Wording, colours: Mapping[str, str]) -> None:
         self._wording, self._colours = _Drawable(wording), colours
 
-    def figure(self, chart: Chart, medium: Medium, heading: str = "") -> Figure:
+    def figure(self, chart: Chart, medium: Medium, heading: Sequence[str] = ()) -> Figure:
         """As the page has it: the title of y above the plot, and each label beside its line."""
         layout, width = laid_out(chart, medium, self._wording), medium.widths[chart.size]
         margins, is_tile = layout.margins, chart.size == "tile"
-        above = [] if is_tile else [drawable(heading), self._wording.say(chart.y.title)]
+        above = [] if is_tile else [*map(drawable, heading), self._wording.say(chart.y.title)]
         above = [line for text in above for line in wrapped(text, width - 4)]
         below = [] if is_tile else wrapped(self._wording.say(chart.x.title), layout.plot.width)
         unplaced = [label for label in layout.labels if not label.spot]
@@ -239,8 +239,9 @@ def _legend_entries(drawn: list[tuple[Chart, str, list[Line2D]]]) -> dict[str, L
         own = name if name and names.count(name) == 1 else f"{name} ({number})".strip()
         lines = [line for line in chart.lines if line.stroke != "none"]
         for place, mark in enumerate(marks):
-            label = shortened([str(mark.get_label())], NAME_ROOM)[0]
             is_own = len(drawn) > 1 and place < len(lines) and lines[place].readable
+            is_only = is_own and sum(line.readable for line in lines) == 1
+            label = "" if is_only else shortened([str(mark.get_label())], NAME_ROOM)[0]
             text = (
                 ": ".join(filter(None, [own, label])) if is_own and (label or lines[place].stroke == "main") else label
             )

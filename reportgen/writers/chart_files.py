@@ -26,8 +26,8 @@ DOTS_PER_INCH = 410
 
 class NamedChart(NamedTuple):
     chart: Chart
-    # For a chart of one class: its name and its figures.
-    heading: str = ""
+    # For a chart of one class: its name and its figures, each on a line, as the name may run from right to left.
+    heading: tuple[str, ...] = ()
 
 
 def charts_of(document: Document) -> dict[str, NamedChart]:
@@ -39,7 +39,7 @@ def charts_of(document: Document) -> dict[str, NamedChart]:
             taken = [other.casefold() for other in found]
             name = stem if stem.casefold() not in taken else f"{stem}_{len(taken) + 1}"
             chart = each.chart._replace(size="half", height=_TILE_HEIGHT)
-            found[name] = NamedChart(chart, f"{document.words.say(each.name)}: {document.words.say(each.caption)}")
+            found[name] = NamedChart(chart, (document.words.say(each.name), document.words.say(each.caption)))
         else:
             found[each.kind] = NamedChart(each)
     return found

@@ -27,6 +27,7 @@ MODELS = dict(zip(["actual", *NAMES], rivals(*np.linspace(1.5, 0.7, 9)).values()
 REPORTS = [
     (STEADY, OFFER | {"time": "scored_on", "currency": "$"}),
     (MODELS, {"score": NAMES}),
+    ({name: np.where(values > 0.5, "yes", "no") for name, values in MODELS.items()}, {"score": NAMES}),
     (cross_validated(2), {}),
     (many_classes(3, 900, NAMES[1:4]), {"min_accuracy": 0.9}),
 ]

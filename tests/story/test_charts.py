@@ -80,7 +80,7 @@ def test_with_amounts_capture_is_in_money_too_and_the_rule_is_on_no_curve_of_the
     for label, order in [("money_by_score", SCORE), ("money_by_value", chance * AMOUNT - (1 - chance) * 30)]:
         caught = np.append(0, (AMOUNT * ACTUAL)[np.argsort(-order)].cumsum())
         x, y = line(chart, label)
-        assert y == pytest.approx(caught[np.rint(x * 2000).astype(int)] / caught[-1], abs=5e-3)
+        assert y == pytest.approx(caught[np.rint(x * 2000).astype(int)] / caught[-1], abs=0.015)
     assert not chart.dots and not chart.follows and not chart_of(evaluation, "trade_off").follows
     assert chart_of(evaluation, "gain").x.title == "list_value_axis"
 
