@@ -21,7 +21,7 @@ from reportgen.evaluation.saving import is_saved, read_saved
 from reportgen.judging.advice import advice_of
 from reportgen.judging.facts import Facts
 from reportgen.judging.findings import findings_of
-from reportgen.judging.gates import gates_of, parse_accepted, parse_gate, passes, with_accepted
+from reportgen.judging.gates import check_segments, gates_of, parse_accepted, parse_gate, passes, with_accepted
 from reportgen.judging.verdict import marks_of, verdict_of
 from reportgen.reading.inputs import read_predictions
 from reportgen.settings.combining import as_kind
@@ -44,13 +44,16 @@ def evaluation_of(data: Any, options: Options, tell: Callable[[str], None] | Non
     if tell:
         for aside in predictions.asides:
             tell(aside)
+    check_segments(options.require, predictions.reading.columns.get("segment", []))
     settings = as_kind(Settings, options)
     reading = replace(predictions.reading, sources=predictions.reading.sources | sources)
     models, league, comparison = analyse(predictions, settings, saved_baseline)
     facts = Facts(settings, reading, models, comparison)
     findings = with_accepted(findings_of(facts), settings.accept)
-    gates = gates_of(settings.require, flat_metrics(facts)) if settings.require else []
-    verdict = verdict_of(facts, findings, gates)
+    verdict, gates = verdict_of(facts, findings, []), []
+    if settings.require:
+        gates = gates_of(settings.require, flat_metrics(facts), verdict.action)
+        verdict = verdict_of(facts, findings, gates)
     return Evaluation(
         format=FORMAT,
         methods=METHODS,

@@ -98,6 +98,26 @@ def with_amounts(data, spread=1.0, seed=9):
     return data | {"amount": np.random.default_rng(seed).lognormal(4.5, spread, len(data["actual"])).round(2)}
 
 
+def retrained(rows=6000):
+    """The new model is ahead overall, and far behind in the region "a"."""
+    region = np.resize(list("abcde"), rows)
+    new = np.where(region == "a", *(model(rows, separation=each, seed=1)["score"] for each in (0.5, 2.2)))
+    return {"actual": model(rows)["actual"], "score": new, "old": model(rows)["score"], "region": region}
+
+
+def with_features(rows, columns=8, shift=0.0, seed=0):
+    """The score is the true chance, but for a twentieth of the rows: `kind0` is "a" and `size0` is 80 or more."""
+    generator = np.random.default_rng(seed)
+    data = {f"kind{n}": generator.choice(list("abcd"), rows) for n in range(columns // 2)}
+    data |= {f"size{n}": generator.uniform(0, 100, rows).round(1) for n in range(columns // 2)}
+    log_odds = generator.normal(-1.4, 1.2, rows) + 0.8 * (data["kind1"] == "b") + data["size1"] / 100 - 0.5
+    true_odds = np.exp(log_odds + shift * (data["kind0"] == "a") * (data["size0"] >= 80))
+    return data | {
+        "actual": (generator.random(rows) < true_odds / (1 + true_odds)) * 1,
+        "score": 1 / (1 + np.exp(-log_odds)),
+    }
+
+
 def cross_validated(repeats, rows=600):
     parts = {
         n: model(rows, seed=n) | {"id": np.arange(rows), "fold": (np.arange(rows) + n) % 5} for n in range(repeats)

@@ -18,10 +18,12 @@ from tests.gallery import (
     model,
     monthly,
     noise,
+    retrained,
     rivals,
     shifted,
     stacked,
     with_amounts,
+    with_features,
 )
 from tests.support import RELEASED, ROOT
 
@@ -629,6 +631,12 @@ STATES = {
         {"segment": ["half", "nearly"]},
         "counts rounded to tens",
     ),
+    "worse in one region": (retrained(), BEHIND | {"segment": "region"}, "But it is worse for “a”."),
+    "worse in one region, in money": (retrained(), BEHIND | OFFER | {"segment": "region"}, "There it gains"),
+    "worse somewhere": (retrained(), BEHIND | {"weak_spots": True}, "than the current one where “region” is “a”"),
+    "a weak spot": (with_features(6000, shift=2), OFFER | {"weak_spots": True}, "false alarms there cost about"),
+    "no weak spot": (with_features(3000), {"weak_spots": True}, "The search found no clear weak spot"),
+    "nothing to search": (model(), {"weak_spots": True}, "no column that could be searched"),
     "shifted scores": (
         stacked("split", train=model(rate=0.1), test=model(rate=0.5, seed=1)),
         {},

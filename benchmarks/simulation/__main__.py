@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from benchmarks.simulation import advice, alarms, comparisons, coverage
+from benchmarks.simulation import advice, affected, alarms, comparisons, coverage
 from benchmarks.simulation.worlds import CLASS_GRID, GRID
 
 TREES = ("forest", "boosting", "logistic")
@@ -104,6 +104,17 @@ def time(pool, runs):
     table(["Months", "Coverage of the gain"], ([str(months), f"{share:.1%}"] for months, share in covered.items()))
 
 
+def spots(pool, runs):
+    jobs = {f"Log-odds off by {shift}": pool.submit(affected.planted, shift, runs // 5) for shift in (0, 1.5, -1.5)}
+    jobs |= {kind: pool.submit(affected.unrelated, kind, runs // 5) for kind in advice.KINDS[:2]}
+    table(
+        ["Model", "Any spot", "The planted pair"],
+        ([name, *("" if x is None else f"{x:.0%}" for x in each)] for name, each in results(jobs).items()),
+    )
+    named = results({each: pool.submit(affected.worse_segment, each, runs // 5) for each in (1.5, 1.1, 0.7)})
+    table(["Separation in one region", "segment-worse"], ([str(each), f"{x:.0%}"] for each, x in named.items()))
+
+
 def winners(pool, runs):
     jobs = {
         f"{name}; {criterion}": pool.submit(comparisons.false_winners, world, settings, runs // 4)
@@ -147,7 +158,7 @@ def actions(pool, runs):
     )
 
 
-PARTS = {part.__name__: part for part in (intervals, floors, findings, time, winners, money, actions)}
+PARTS = {part.__name__: part for part in (intervals, floors, findings, time, spots, winners, money, actions)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -24,6 +24,7 @@ from reportgen.stats.arrays import SEED, Booleans, Floats, Integers
 from reportgen.stats.sorting import falling_order
 
 PASS, REVIEW, ACT = 0, 1, 2
+MISTAKES = ("false-alarm", "miss", "wrong-class")
 APPLICABLE = ("use", "trial", "switch", "keep")
 LARGE_SHIFT = 0.25
 # Two shares lie far apart where their odds differ by this factor, and by this many standard errors.
@@ -59,7 +60,6 @@ def check_applicable(evaluation: Evaluation) -> None:
 
 def decisions_for(rows: Rows, evaluation: Evaluation) -> Applied:
     """Each row is one case."""
-    check_applicable(evaluation)
     rows = replace(rows, count=None, weight=None, squares=None, groups=None, repeats=1)
     results, answer, chance = as_page_one_has(evaluation), None, None
     if isinstance(results, ManyClasses):
@@ -73,6 +73,27 @@ def decisions_for(rows: Rows, evaluation: Evaluation) -> Applied:
     order = falling_order(key)[0]
     order = order[np.argsort(-decision[order], kind="stable")]
     return Applied(order, decision, shift, _far_apart(decision == ACT, results), answer, chance)
+
+
+def mistakes_of(rows: Rows, applied: Applied, evaluation: Evaluation) -> tuple[Integers, Integers]:
+    """The rows that were decided wrongly, the costliest and then the surest first; and each one's index in `MISTAKES`.
+
+    A case that goes to a person for review is no mistake.
+    """
+    if applied.answer is not None:
+        sureness = with_top_class(rows).confidence
+        wrong = np.flatnonzero((applied.decision == ACT) & (applied.answer != rows.outcome))
+        order = wrong if sureness is None else wrong[np.argsort(-sureness[wrong], kind="stable")]
+        return order, np.full(len(order), MISTAKES.index("wrong-class"), np.int8)
+    wrong = np.flatnonzero(applied.decision == np.where(rows.outcome, PASS, ACT))
+    # Without chances, a case's place by score stands in for one.
+    key = by_score(rows, evaluation.settings).key
+    chance = np.searchsorted(np.sort(key), key) / len(key) if applied.chance is None else applied.chance
+    payoff = payoff_of(evaluation.settings, rows)
+    cost: Any = np.where(rows.outcome, payoff.hit, payoff.false_alarm) if payoff else np.zeros(len(key))
+    by_sureness = np.where(rows.outcome, key, -key), -np.where(rows.outcome, 1 - chance, chance)
+    order = wrong[np.lexsort([each[wrong] for each in (*by_sureness, -cost)])]
+    return order, rows.outcome[order].astype(np.int8)
 
 
 def _far_apart(acted: Booleans, results: TwoClasses | ManyClasses) -> tuple[float, float] | None:

@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from reportgen.analysis.comparing.changes import changes_of
 from reportgen.analysis.comparing.differences import Difference, Figure, SharedRows, flat
 from reportgen.analysis.comparing.influences import GOAL
 from reportgen.analysis.curves import CURVE_POINTS
 from reportgen.analysis.many_classes import ManyClassAnalysis
 from reportgen.analysis.run import Measured, Run, figure_name
+from reportgen.analysis.treatment import Treatment
 from reportgen.evaluation.goal import OUT_OF_REACH, Goal
 from reportgen.evaluation.results import Comparison, Criterion, ManyClasses, Model, ThresholdFrom, TwoClasses
 from reportgen.reading.predictions import ModelRows, Rows
@@ -34,6 +36,8 @@ class Against(NamedTuple):
     paired_figure: Figure | None
     # Whether its rows come in groups.
     grouped: bool
+    # Where it is paired.
+    treatment: Treatment | None = None
 
 
 def against_rows(run: Run, model: ModelRows, reported: Measured, shared: SharedRows) -> Against:
@@ -78,9 +82,13 @@ def against_rows(run: Run, model: ModelRows, reported: Measured, shared: SharedR
         left_out=left_out,
         has_restated_amounts=not paired and bool(current.test.amounts),
     )
+    theirs = baseline.treatment if paired else None
+    if theirs and reported.treatment:
+        changes = changes_of(reported.treatment, theirs, predictions.scored_by_baseline, judged_on)
+        comparison = replace(comparison, changes=changes)
     paired_figure = baseline.figures[figure_name(judged_on)] if paired and not left_out else None
     is_grouped = current.test.groups is not None
-    return Against(Model(current.name, "baseline", baseline.results), comparison, paired_figure, is_grouped)
+    return Against(Model(current.name, "baseline", baseline.results), comparison, paired_figure, is_grouped, theirs)
 
 
 def _at_the_same_amounts(theirs: Rows, own: Rows) -> Rows:
@@ -112,7 +120,7 @@ def _measured(run: Run, model: ModelRows, own: TwoClasses | ManyClasses, goal: G
     analysis = run.analysis_of(model, goal, by_row=True, onto=onto)
     threshold_from: ThresholdFrom = "same-rule"
     if isinstance(analysis, ManyClassAnalysis):
-        return Measured(analysis.as_baseline(), analysis.figures(WANTED)), threshold_from
+        return Measured(analysis.as_baseline(), analysis.figures(WANTED), run.treatment(analysis)), threshold_from
     if isinstance(own, TwoClasses) and analysis.has_scores:
         same_scale = own.scores == "probabilities" and analysis.probabilities
         is_fixed = own.decision.rule in ("default", "given", "predicted")
@@ -124,4 +132,4 @@ def _measured(run: Run, model: ModelRows, own: TwoClasses | ManyClasses, goal: G
     if isinstance(own, TwoClasses) and own.under_the_list and own.top_of_list and analysis.has_scores:
         as_long = analysis.at_share(own.top_of_list.metrics["share_flagged"].number)
         results = replace(results, top_of_list=as_long.tuning.point(as_long.choice.selection, as_long.choice.selection))
-    return Measured(results, analysis.figures(WANTED)), threshold_from
+    return Measured(results, analysis.figures(WANTED), run.treatment(analysis)), threshold_from

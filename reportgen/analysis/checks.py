@@ -3,6 +3,7 @@
 from reportgen.analysis.deciding.objectives import objective_of
 from reportgen.errors import InputError
 from reportgen.reading.predictions import Predictions
+from reportgen.settings.bands import bands_of
 from reportgen.settings.capacity import limit_of
 from reportgen.settings.options import AMOUNTS, Settings, flag
 
@@ -14,6 +15,9 @@ _MANY_CLASSES_ONLY = ("min_confidence", "min_accuracy")
 def check_settings(settings: Settings) -> None:
     """What can be told before a large file is read."""
     objective_of(settings)
+    bands_of(settings.bands)
+    if settings.ignore and not settings.weak_spots:
+        raise InputError("--ignore keeps a column out of --weak-spots, so it needs that too.")
     acting = limit_of(settings.capacity) if settings.capacity else None
     reviewing = limit_of(settings.review_capacity, "--review-capacity") if settings.review_capacity else None
     if acting and acting.per and reviewing and reviewing.per != acting.per:

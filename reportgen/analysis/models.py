@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from reportgen.analysis.baseline import WANTED, Against, against_rows
 from reportgen.analysis.checks import check_fit
+from reportgen.analysis.comparing.changes import with_rows_needed
 from reportgen.analysis.comparing.differences import SharedRows
 from reportgen.analysis.comparing.influences import GOAL
 from reportgen.analysis.comparing.league import (
@@ -19,11 +20,13 @@ from reportgen.analysis.comparing.saved import against_saved, check_saved
 from reportgen.analysis.curves import FEW_CURVE_POINTS
 from reportgen.analysis.rivals import with_rivals
 from reportgen.analysis.run import Measured, Run, figure_name
+from reportgen.analysis.treatment import Treatment
 from reportgen.analysis.two_class_details import in_full
 from reportgen.analysis.two_classes import CHANCE, TwoClassAnalysis
+from reportgen.analysis.weak_spots import search
 from reportgen.evaluation.goal import Goal
 from reportgen.evaluation.record import Evaluation
-from reportgen.evaluation.results import Comparison, League, ManyClasses, Model
+from reportgen.evaluation.results import Comparison, League, ManyClasses, Model, TwoClasses
 from reportgen.reading.predictions import ModelRows, Predictions
 from reportgen.settings.options import Settings
 from reportgen.stats.arrays import in_parallel
@@ -63,7 +66,7 @@ def analyse(predictions: Predictions, settings: Settings, saved_baseline: Evalua
     elif predictions.baseline:
         against = against_rows(run, model, reported, shared)
     else:
-        return Analysed(models, league)
+        return Analysed(_with_weak_spots(models, run, reported, None), league)
     paired_figure = against.paired_figure if against.comparison.judged_on == goal.criterion else None
     widening = widening_for_winner(shared, list(scores.values()), paired_figure)
     comparison = allowing_for_the_choice(against.comparison, widening)
@@ -75,7 +78,21 @@ def analyse(predictions: Predictions, settings: Settings, saved_baseline: Evalua
     # This comes last: what it adds to the range is the same for every candidate, so the choice must not widen it.
     if isinstance(reported.results, ManyClasses) and isinstance(theirs := against.baseline.results, ManyClasses):
         comparison = in_the_same_mix(comparison, reported.results, theirs, grouped=against.grouped)
-    return Analysed([*models, against.baseline], league, comparison)
+    models = _with_weak_spots(models, run, reported, against.treatment)
+    return Analysed([*models, against.baseline], league, with_rows_needed(comparison, model.test.size))
+
+
+def _with_weak_spots(models: list[Model], run: Run, reported: Measured, current: Treatment | None) -> list[Model]:
+    if not (run.settings.weak_spots and reported.treatment):
+        return models
+    progress.stage("Searching for weak spots")
+    own, results = reported.treatment, reported.results
+    if isinstance(results, TwoClasses) and results.under_the_list and results.top_of_list:
+        # The misses are those of page one's rule.
+        threshold = own.ranking.sign * (results.top_of_list.threshold or 0)
+        own = own._replace(flags=own.ranking.key >= threshold)
+    found = search(run.predictions.features, own, current, run.predictions.scored_by_baseline)
+    return [replace(models[0], results=replace(results, weak_spots=found)), *models[1:]]
 
 
 def _may_be_guessing(model: Measured, goal: Goal) -> bool:
@@ -101,7 +118,7 @@ def _in_full(run: Run, model: ModelRows, goal: Goal, flattery: float | None) -> 
     analysis = run.analysis_of(model, goal, by_row=is_compared, flattery=flattery)
     rounded = "rounded" in run.predictions.reading.remarks
     results = in_full(analysis, rounded=rounded) if isinstance(analysis, TwoClassAnalysis) else analysis.in_full()
-    return Measured(results, analysis.figures(WANTED) if is_compared else {})
+    return Measured(results, analysis.figures(WANTED) if is_compared else {}, run.treatment(analysis))
 
 
 def _flattery_by_name(reported: Measured, goal: Goal) -> dict[str, float]:

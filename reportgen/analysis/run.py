@@ -12,6 +12,7 @@ from reportgen.analysis.comparing.differences import Figure
 from reportgen.analysis.comparing.influences import GOAL
 from reportgen.analysis.many_classes import ManyClassAnalysis
 from reportgen.analysis.ranking import CLASS_THRESHOLD, by_score
+from reportgen.analysis.treatment import Treatment, treatment_of
 from reportgen.analysis.two_classes import TwoClassAnalysis, by_score_of
 from reportgen.evaluation.goal import SKILLS, Goal, Output, goal_of
 from reportgen.evaluation.parts import Skill
@@ -26,6 +27,8 @@ class Measured(NamedTuple):
 
     results: TwoClasses | ManyClasses
     figures: dict[str, Figure]
+    # Kept only where a paired comparison or the search for weak spots will need it.
+    treatment: Treatment | None = None
 
 
 def figure_name(criterion: Criterion) -> str:
@@ -76,11 +79,15 @@ class Run:
         if predictions.reading.positive is None:
             return ManyClassAnalysis(model, settings, predictions.reading.classes, goal, flattery)
         projection = onto or Projection(settings.prevalence, settings.population)
-        alone = len(predictions.candidates) == 1 and predictions.baseline is None
+        alone = len(predictions.candidates) == 1 and predictions.baseline is None and not settings.weak_spots
         tuning = by_score_of(model, settings, projection, by_row=by_row, alone=alone)
         is_a_part = settings is self.settings and model.test.size < predictions.candidates[0].test.size
         in_folds = within_folds(tuning.test) if is_a_part else self._in_folds.get(model.name)
         return TwoClassAnalysis(model, settings, tuning, goal, flattery, in_folds)
+
+    def treatment(self, analysis: TwoClassAnalysis | ManyClassAnalysis) -> Treatment | None:
+        is_needed = self.settings.weak_spots or (self.predictions.baseline and self.predictions.paired)
+        return treatment_of(analysis) if is_needed else None
 
     def skill_of(self, model: ModelRows, skill: Skill, goal: Goal) -> Figure:
         """On any rows, whatever the decision."""

@@ -143,9 +143,14 @@ def _metrics(run: Run) -> int:
     run.warn(*(f"[accepted] {finding.code}: {finding.accepted}" for finding in judged.findings if finding.accepted))
     for gate in judged.gates:
         if not gate.met:
-            found = "This evaluation has no such figure" if gate.value is None else f"It is {gate.value:.10g}"
-            run.warn(f"[target-missed] {gate.metric}{gate.relation}{gate.target:.10g}. {found}.")
+            found = "This evaluation has no such figure" if gate.value is None else f"It is {_plain(gate.value)}"
+            where = f" for {gate.worst}" if gate.worst else ""
+            run.warn(f"[target-missed] {gate.metric}{gate.relation}{_plain(gate.target)}. {found}{where}.")
     return _gate(judged, run)
+
+
+def _plain(value: float | str) -> str:
+    return value if isinstance(value, str) else f"{value:.10g}"
 
 
 def _saved_alone(run: Run) -> "Report":
@@ -157,12 +162,17 @@ def _saved_alone(run: Run) -> "Report":
 
 
 def _held_to_given_targets(report: "Report", run: Run) -> "Evaluation":
-    from reportgen.judging.gates import gates_of, passes, with_accepted
+    from reportgen.judging.gates import action_before_targets, check_segments, gates_of, passes, with_accepted
 
     stored, given = report.evaluation, given_values(run.given(["require", "accept"]), run.arguments.config)
     if "require" not in given and "accept" not in given:
         return stored
-    gates = gates_of(given["require"], report.metrics) if "require" in given else stored.gates
+    check_segments(given.get("require", ()), stored.reading.columns.get("segment", []))
+    gates = (
+        gates_of(given["require"], report.metrics, action_before_targets(stored.verdict))
+        if "require" in given
+        else stored.gates
+    )
     findings = with_accepted(stored.findings, given.get("accept", ()))
     return replace(stored, gates=gates, findings=findings, passed=passes(gates, findings))
 
@@ -180,7 +190,7 @@ def _apply(run: Run) -> int:
 
     given = run.arguments
     check_outputs(given.output, lists.WRITERS, [given.saved, given.file])
-    decided = applying.decide(given.file, read_saved(given.saved), run.options())
+    decided = applying.decide(given.file, read_saved(given.saved), run.options(), mistakes=given.mistakes)
     lists.write_lists(decided, given.output)
     run.say(*decided.summary)
     run.wrote(given.output)

@@ -80,6 +80,9 @@ class _Command:
 
     def _option(self, title: str, option: Option) -> None:
         described = option.help.text.replace("%", "%%")
+        if option.is_switch:
+            self.add(title, flag(option.name), action="store_const", const=True, help=described)
+            return
         self.add(
             title,
             flag(option.name),
@@ -110,6 +113,8 @@ def build_parser() -> argparse.ArgumentParser:
     apply.takes("saved", "SAVED", _SAVED)
     apply.takes("file", "FILE", "the new cases' scores, which need no outcomes; - for standard input")
     apply.writes("a .csv, .parquet or .xlsx file to write (repeatable)", required=True)
+    mistakes = "of a file with outcomes, list only the cases that the rule got wrong"
+    apply.add("Output", "--mistakes", action="store_true", help=mistakes)
     apply.options(TableKeywords.__annotations__)
 
     render = _Command(commands, "render SAVED -o PATH", "draw a saved evaluation again")

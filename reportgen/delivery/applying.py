@@ -1,6 +1,6 @@
 """A saved rule and new scores -> the ranked list with its decisions."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from reportgen.analysis.applying import Applied, check_applicable, decisions_for
+from reportgen.analysis.applying import MISTAKES, Applied, check_applicable, decisions_for, mistakes_of
 from reportgen.delivery.column_types import Untyped
 from reportgen.errors import listed, quoted
 from reportgen.evaluation.record import Evaluation, OwnReading
@@ -37,7 +37,7 @@ class Decided:
     cases: pa.Table
     # The rows of `cases`, best first, and last those that could not be decided.
     order: Integers
-    # `rank`, `decision`, and then `chance` or `answer`, in the list's order. Empty where a row is undecided.
+    # `rank`, `decision`, `chance` or `answer`, and any `mistake`, in the list's order. Empty where a row is undecided.
     added: pa.Table
     # The names that the columns of `cases` had, before they made room for those and for each other.
     own_names: list[str]
@@ -61,37 +61,45 @@ class Decided:
         return range(0, max(len(self.order), 1), ROWS_AT_A_TIME)
 
 
-def decide(data: Any, evaluation: Evaluation, options: Options) -> Decided:
-    check_applicable(evaluation)
-    read = read_unlabelled(data, evaluation, options)
+def decide(data: Any, evaluation: Evaluation, options: Options, *, mistakes: bool = False) -> Decided:
+    """With `mistakes`, only the cases that the rule got wrong. That rule may even be one that is ruled out."""
+    if not mistakes:
+        check_applicable(evaluation)
+    read = read_unlabelled(data, evaluation, options, with_outcomes=mistakes)
     table, rows, decidable = read.table, read.rows, read.decidable
     progress.stage("Ranking the cases")
     applied = decisions_for(rows, evaluation)
-    undecided = np.flatnonzero(~decidable)
-    decisions = applied.decision[applied.order]
+    order, kinds = mistakes_of(rows, applied, evaluation) if mistakes else (applied.order, None)
+    undecided = np.flatnonzero(~decidable)[: 0 if mistakes else None]
+
+    def words(codes: Integers, names: Sequence[str]) -> pa.Array:
+        return pa.DictionaryArray.from_arrays(_padded(codes, len(undecided)), from_texts(names))
+
     added = {
-        "rank": _padded(np.arange(1, len(decisions) + 1), len(undecided)),
-        "decision": pa.DictionaryArray.from_arrays(_padded(decisions, len(undecided)), from_texts(DECISIONS)),
+        "rank": _padded(np.arange(1, len(order) + 1), len(undecided)),
+        "decision": words(applied.decision[order], DECISIONS),
     }
     if applied.chance is not None:
-        added["chance"] = _padded(applied.chance[applied.order], len(undecided))
+        added["chance"] = _padded(applied.chance[order], len(undecided))
     if applied.answer is not None:
-        answers = _padded(applied.answer[applied.order], len(undecided))
-        added["answer"] = pa.DictionaryArray.from_arrays(answers, from_texts(evaluation.reading.classes))
+        added["answer"] = words(applied.answer[order], evaluation.reading.classes)
+    if kinds is not None:
+        added["mistake"] = words(kinds, MISTAKES)
     names = _making_room(table.column_names, added)
     renamed = [(old, new) for old, new in zip(table.column_names, names, strict=True) if old != new]
-    counts = dict(zip(DECISIONS, np.bincount(decisions, minlength=len(DECISIONS)), strict=True))
+    counts = dict(zip(DECISIONS, np.bincount(applied.decision, minlength=len(DECISIONS)), strict=True))
     return Decided(
         evaluation=evaluation,
         # Arrow would join a column's pieces again for each part that is taken from it.
         cases=table.rename_columns(names).combine_chunks(),
-        order=np.concatenate([np.flatnonzero(decidable)[applied.order], undecided]),
+        order=np.concatenate([np.flatnonzero(decidable)[order], undecided]),
         added=pa.Table.from_arrays(list(added.values()), list(added)),
         own_names=table.column_names,
         untyped=None if read.numbers is None else Untyped(read.numbers, read.decimal),
         summary=[
             f"Read {table.num_rows:,} {'row' if table.num_rows == 1 else 'rows'}. {_what_was_used(read.used)}",
             f"Decided: {', '.join(f'{counts[name]:,} {name}' for name in reversed(DECISIONS))}.",
+            *([f"Listed the {len(order):,} mistakes among the {len(rows.outcome):,} rows with an outcome."] * mistakes),
         ],
         warnings=list(_warnings(evaluation, read.used, len(undecided), applied, renamed)),
     )

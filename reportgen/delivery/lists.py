@@ -50,7 +50,7 @@ def in_kind_of(data: Any, decided: Decided) -> Any:
         frame = narwhals.from_native(data.set_axis([label if old == new else new for label, (old, new) in own], axis=1))
     else:
         frame = narwhals.from_native(data).lazy().collect().rename(dict(names))
-    added = narwhals.from_arrow(decided.spelled_out(0, len(frame)), backend=frame.implementation)
+    added = narwhals.from_arrow(decided.spelled_out(0, len(decided.order)), backend=frame.implementation)
     return frame[decided.order].with_columns(added.iter_columns()).to_native()
 
 

@@ -13,7 +13,7 @@ from reportgen.evaluation.changes import as_it_was_run
 from reportgen.evaluation.flat import flat_metrics
 from reportgen.evaluation.record import METHODS, Evaluation, Source
 from reportgen.evaluation.saving import decode, read_saved
-from reportgen.judging.gates import gates_of, passes
+from reportgen.judging.gates import action_before_targets, gates_of, passes
 from reportgen.pipeline import evaluation_of, model_source
 from reportgen.settings.combining import as_kind
 from reportgen.settings.options import Options, flag
@@ -172,9 +172,11 @@ def _gates_follow(stored: Evaluation) -> Check:
     for gate, requirement in zip(stored.gates, requirements, strict=False):
         # A figure that was not worked out then was a miss, whatever becomes of its name now.
         was_absent = gate.value is None and not gate.met
-        if not was_absent and any(differences([gate], gates_of([requirement], metrics))):
+        if not was_absent and any(
+            differences([gate], gates_of([requirement], metrics, action_before_targets(stored.verdict)))
+        ):
             wrong.append(gate.metric)
-    all_met = all(gate.met for gate in stored.gates)
+    all_met = all(gate.met or gate.metric == "action" for gate in stored.gates)
     # Methods 1 let a run pass whatever its findings.
     has_passed = passes(stored.gates, stored.findings if stored.methods > 1 else [])
     advises_it = stored.verdict.action in ("use", "trial", "switch")

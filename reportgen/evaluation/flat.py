@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Protocol
 
+from reportgen.evaluation.affected import Changes
 from reportgen.evaluation.record import Reading
 from reportgen.evaluation.results import ANSWERED, Comparison, ManyClasses, Model, TwoClasses
-from reportgen.stats.catalogue import METRICS
+from reportgen.stats.catalogue import COMPARED_IN_PARTS, METRICS
 from reportgen.stats.estimate import Estimate, Metrics
 
 _OF_THE_WINNER_ONLY = {"reviewed", "reviewed_positives", *ANSWERED.values()}
@@ -49,6 +50,10 @@ def metric_groups(figures: Figures) -> Iterator[tuple[str, Metrics]]:
     yield "", {"rows": results.test.metrics["rows"]} | sizes | results.test.metrics
     if figures.comparison:
         yield "", figures.comparison.differences
+        if figures.comparison.rows_needed:
+            yield "", {"rows_needed": Estimate(figures.comparison.rows_needed[0])}
+    if results.weak_spots:
+        yield "", {"weak_spots": Estimate(len(results.weak_spots.spots))}
     if results.drift:
         yield "", {"psi": Estimate(results.drift.psi)}
     candidates = [model for model in figures.models if model.role == "candidate"]
@@ -65,6 +70,16 @@ def metric_groups(figures: Figures) -> Iterator[tuple[str, Metrics]]:
         yield f"segment/{segment.column}/{segment.value}/", segment.metrics
     for period in results.timeline.periods if results.timeline else []:
         yield f"period/{period.name}/", period.metrics
+    if figures.comparison and figures.comparison.changes:
+        yield from _of_a_switch(figures.comparison.changes)
+
+
+def _of_a_switch(changes: Changes) -> Iterator[tuple[str, Metrics]]:
+    yield "", changes.counts
+    for part in changes.parts:
+        path = f"period/{part.value}/" if part.column is None else f"segment/{part.column}/{part.value}/"
+        yield f"baseline/{path}", part.baseline
+        yield path, {f"{name}_difference": each for name, each in part.differences.items() if name in COMPARED_IN_PARTS}
 
 
 def _of_two_classes(results: TwoClasses) -> Iterator[tuple[str, Metrics]]:

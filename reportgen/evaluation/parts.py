@@ -129,6 +129,8 @@ class Segment(Record, frozen=True):
     follows_outcome: bool = False
     # Its counts are rounded to tens, as another breakdown differs from it by only a few cases.
     is_rounded: bool = False
+    # The column and value of each other segment that has mostly the same cases.
+    alike: list[tuple[str, str]] = []
 
 
 class Period(Record, frozen=True):

@@ -55,6 +55,8 @@ class Verdict(Record, frozen=True):
     modest: bool = False
     # About how many rows would pin the model down, where this test has fewer.
     rows_needed: int | None = None
+    # Where a missed target decides the action: what it would be otherwise.
+    without_targets: Action | None = None
 
 
 class Marks(Record, frozen=True):
@@ -64,6 +66,10 @@ class Marks(Record, frozen=True):
     segments: list[tuple[str, str, str]] = []
     # The largest gap between the scores and the observed rates.
     calibration: bool = False
+    # The segment columns in which unequal treatment matters.
+    protected: list[str] = []
+    # Each segment in which this model is clearly worse than the current one, with its column.
+    worse_than_current: list[tuple[str, str]] = []
 
 
 class Advice(Record, frozen=True):
@@ -78,9 +84,12 @@ class Advice(Record, frozen=True):
 class Gate(Record, frozen=True):
     metric: str
     relation: Literal[">=", ">", "<=", "<", "=="]
-    target: float
-    value: float | None
+    # Both are actions where the `metric` is `action`.
+    target: float | str
+    value: float | str | None
     met: bool
+    # Where the metric has a `*` for any segment, period or class: the full name of the one that is furthest off.
+    worst: str | None = None
 
 
 class Source(Record, frozen=True):
@@ -113,6 +122,8 @@ class Reading(Record, frozen=True):
     remarks: list[str]
     # Where there are several candidates, by name.
     by_model: dict[str, OwnReading] = {}
+    # Those that `--weak-spots` could search.
+    unused_columns: int = 0
     skipped_elsewhere: float = 0
     unused_outcomes: int = 0
     # Where some rows lack an outcome: how often one that has it scores higher than one that does not.

@@ -3,6 +3,7 @@
 from datetime import date
 from typing import Literal
 
+from reportgen.evaluation.affected import Changes, Search
 from reportgen.evaluation.decisions import CutOff, Decision, OperatingPoint, OperatingPoints, Optimum
 from reportgen.evaluation.parts import (
     Calibration,
@@ -52,6 +53,7 @@ class Results(Record, frozen=True, kw_only=True, tag_field="kind"):
     timeline: Timeline | None = None
     folds: FoldSpread | None = None
     disagreements: float | None = None
+    weak_spots: Search | None = None
 
 
 class UnderTheList(Record, frozen=True):
@@ -185,3 +187,7 @@ class Comparison(Record, frozen=True):
     counts_spare_places: bool = False
     # The day of a saved baseline's evaluation, where that was of other cases.
     measured_on: date | None = None
+    changes: Changes | None = None
+    # Where it is too close to tell: about how many rows would show a lead of the size seen or, if that is next to
+    # nothing, would halve its range.
+    rows_needed: tuple[int, Literal["to-show", "to-halve"]] | None = None

@@ -3,7 +3,7 @@
 from typing import get_args
 
 from reportgen.evaluation.record import Finding, Severity
-from reportgen.judging import calibration, decisions, inputs, periods, segments, skill
+from reportgen.judging import affected, calibration, decisions, inputs, periods, segments, skill
 from reportgen.judging.facts import Facts, Rule
 
 # Among findings of one severity, the earlier rule's come first.
@@ -15,6 +15,7 @@ RULES: list[Rule] = [
     skill.leakage,
     periods.decline,
     skill.selected_outcomes,
+    affected.segment_worse,
     periods.scores_shifted,
     skill.folds_differ,
     decisions.extrapolated,
@@ -26,6 +27,7 @@ RULES: list[Rule] = [
     periods.immature_outcomes,
     inputs.skipped_rows,
     inputs.invalid_predictions,
+    affected.weak_spots,
     segments.segments,
     skill.classes,
     calibration.miscalibrated,

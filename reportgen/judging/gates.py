@@ -4,21 +4,22 @@ import math
 import operator
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, get_args
 
 from msgspec.structs import replace
 
-from reportgen.errors import InputError, quoted, suggestion
-from reportgen.evaluation.record import Finding, Gate
+from reportgen.errors import InputError, listed, quoted, suggestion
+from reportgen.evaluation.record import Action, Finding, Gate, Verdict
 from reportgen.evaluation.results import ANSWERED
 from reportgen.judging.verdict import BLOCKING
 from reportgen.stats.arrays import NOISE
-from reportgen.stats.catalogue import ALIASES, FOR_EACH_CLASS, METRICS, Metric
+from reportgen.stats.catalogue import ALIASES, COMPARED_IN_PARTS, FOR_EACH_CLASS, METRICS, Metric
 
 _RELATIONS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt, "==": operator.eq}
 _FORM = re.compile(
     r"\s*(.+?)\s*(>=|<=|==|>|<)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?)\s*(%?)\s*", re.IGNORECASE | re.DOTALL
 )
+_ON_THE_ACTION = re.compile(r"\s*action\s*([<>=!]+)\s*(.*?)\s*", re.IGNORECASE)
 LONGEST_REASON = 1000
 
 
@@ -42,7 +43,8 @@ def _of_a_class(metric: Metric) -> bool:
 
 
 def _of_a_part(metric: Metric) -> bool:
-    return bool(metric.at_threshold or metric.of_classes or metric.in_breakdowns) or metric.name == "rows"
+    is_named = metric.name in ("rows", *(f"{name}_difference" for name in COMPARED_IN_PARTS))
+    return bool(metric.at_threshold or metric.of_classes or metric.in_breakdowns) or is_named
 
 
 # Each prefix, and which metrics it has.
@@ -55,7 +57,7 @@ PREFIXES: dict[str, Callable[[Metric], bool]] = {
     "by_score": _of_a_rule,
     "top_of_list": lambda metric: _of_a_rule(metric) and not metric.costs,
     "class": _of_a_class,
-    "segment": _of_a_part,
+    "segment": lambda metric: _of_a_part(metric) or metric.name in ("flagged_ratio", "unflagged_ratio"),
     "period": lambda metric: _of_a_part(metric) or metric.name == "threshold",
 }
 # Where a rule needs no correction, or there is no production to project to, the figure is the next one's.
@@ -71,8 +73,13 @@ def _has_interval(metric: Metric, prefix: str) -> bool:
     return metric.has_interval and not (is_class_average and prefix in ("segment", "period"))
 
 
-def parse_gate(text: str) -> tuple[str, Any, float]:
+def parse_gate(text: str) -> tuple[str, Any, float | str]:
     """A name that no evaluation could have is refused. One that this evaluation lacks is a miss."""
+    if wanted := _ON_THE_ACTION.fullmatch(text):
+        action = wanted[2].lower()
+        if wanted[1] != "==" or action not in get_args(Action):
+            raise InputError(f"--require: write action==NAME, with one of {listed(get_args(Action))}.")
+        return "action", "==", action
     form = _FORM.fullmatch(text if "/" in text else text.replace("≥", ">=").replace("≤", "<="))
     if not form or len(text) > 3000 or not math.isfinite(float(form[3])):
         raise InputError(f'--require needs a form such as "auc>=0.8", in quotes for the shell; not {quoted(text)}.')
@@ -105,16 +112,49 @@ def _value_of(name: str, metrics: Mapping[str, float | None]) -> float | None:
     return metrics.get(name)
 
 
-def gates_of(requirements: Sequence[str], metrics: Mapping[str, float | None]) -> list[Gate]:
+def check_segments(requirements: Sequence[str], columns: Sequence[str]) -> None:
+    """A value may be absent from one test, but a column that is no segment is absent from every one."""
+    for name, _, _ in map(parse_gate, requirements):
+        path = name.removeprefix("baseline/")
+        if path.startswith("segment/") and not path.startswith(tuple(f"segment/{each}/" for each in ("*", *columns))):
+            column = path.split("/")[1]
+            hint = suggestion(column, columns) if columns else f"Pass --segment {quoted(column)} too."
+            raise InputError(f"--require: {quoted(column)} is no segment of this evaluation. {hint}")
+
+
+def action_before_targets(verdict: Verdict) -> Action | None:
+    """None where an earlier release saved only that a target was missed."""
+    return verdict.without_targets if verdict.code == "misses-targets" else verdict.action
+
+
+def gates_of(
+    requirements: Sequence[str], metrics: Mapping[str, float | None], action: Action | None = None
+) -> list[Gate]:
+    """`action` is as it stands before any target."""
     gates = []
     for name, relation, target in map(parse_gate, requirements):
-        value = _value_of(name, metrics)
+        if isinstance(target, str):
+            gates.append(Gate(name, relation, target, action, action == target))
+            continue
+        worst = _furthest_off(name, relation, target, metrics) if "/*/" in name and name not in metrics else None
+        value = _value_of(worst or name, metrics)
         # 4 of 5 meets 0.8, whichever way the floating-point arithmetic fell.
         compared = target if value is not None and math.isclose(value, target, rel_tol=NOISE) else value
-        gates.append(
-            Gate(name, relation, target, value, compared is not None and _RELATIONS[relation](compared, target))
-        )
+        is_met = compared is not None and _RELATIONS[relation](compared, target)
+        gates.append(Gate(name, relation, target, value, is_met, worst))
     return gates
+
+
+def _furthest_off(pattern: str, relation: str, target: float, metrics: Mapping[str, float | None]) -> str | None:
+    """Of the names that fit the pattern and have a value."""
+    start, _, end = pattern.partition("*")
+    gaps = {
+        name: value - target
+        for name, value in metrics.items()
+        if value is not None and name.startswith(start) and name.endswith(end)
+    }
+    badness = {">": operator.neg, "<": operator.pos, "=": abs}[relation[0]]
+    return max(gaps, key=lambda name: badness(gaps[name]), default=None)  # type: ignore[operator]
 
 
 def parse_accepted(texts: Sequence[str]) -> dict[str, str]:

@@ -58,7 +58,22 @@ def _harm(pair: tuple[Segment, Gap]) -> tuple[bool, float]:
     return shortfall > 0 or gap.metric == "prevalence", abs(shortfall)
 
 
-def _worst_of_each_column(facts: Facts, applies: Callable[[Gap], bool]) -> Iterator[tuple[str, Evidence]]:
+def _merged(facts: Facts, applies: Callable[[Gap], bool]) -> list[tuple[str, Evidence]]:
+    """One for each set of cases, the largest first. A protected column goes before others, and is never merged away."""
+    kept: list[tuple[Segment, Evidence]] = []
+    found = list(_worst_of_each_column(facts, applies))
+    found.sort(key=lambda each: (not is_protected(each[0].column, facts), -each[0].metrics["rows"].number))
+    for segment, evidence in found:
+        same = next((told for other, told in kept if (other.column, other.value) in segment.alike), None)
+        if same is None or is_protected(segment.column, facts):
+            kept.append((segment, evidence))
+        else:
+            earlier = same.get("same_cases_in")
+            same["same_cases_in"] = [*(earlier if isinstance(earlier, list) else []), segment.column]
+    return [(segment.column, evidence) for segment, evidence in kept]
+
+
+def _worst_of_each_column(facts: Facts, applies: Callable[[Gap], bool]) -> Iterator[tuple[Segment, Evidence]]:
     segments = under_page_ones_rule(facts).segments
     for column in dict.fromkeys(segment.column for segment in segments):
         hits = [(each, gap) for each in segments if each.column == column for gap in each.gaps if applies(gap)]
@@ -72,15 +87,15 @@ def _worst_of_each_column(facts: Facts, applies: Callable[[Gap], bool]) -> Itera
         ]
         evidence: Evidence = {"column": column, "value": segment.value, "values": alike, "measure": gap.metric}
         evidence |= {"own": gap.value, "others": gap.others, "others_prevalence": segment.others_prevalence}
-        yield column, evidence | {name: segment.metrics.get(name, Estimate()).value for name in CLASS_SIZES}
+        yield segment, evidence | {name: segment.metrics.get(name, Estimate()).value for name in CLASS_SIZES}
 
 
 def segments(facts: Facts) -> Iterator[Finding]:
-    for _, evidence in _worst_of_each_column(facts, is_weak):
+    for _, evidence in _merged(facts, is_weak):
         yield Finding("weak-segment", "caution", evidence)
-    for _, evidence in _worst_of_each_column(facts, is_miscalibrated):
+    for _, evidence in _merged(facts, is_miscalibrated):
         yield Finding("miscalibrated-segment", "caution", evidence)
     # Even the true model catches more, and errs more, where the event is common.
-    for column, evidence in _worst_of_each_column(facts, is_uneven):
+    for column, evidence in _merged(facts, is_uneven):
         protected = is_protected(column, facts)
         yield Finding("uneven-segments", "caution" if protected else "note", evidence | {"protected": float(protected)})

@@ -8,11 +8,12 @@ from reportgen.evaluation.decisions import Decision
 from reportgen.evaluation.goal import standing_of
 from reportgen.evaluation.record import Action, Finding, Gate, Marks, Verdict
 from reportgen.evaluation.results import ManyClasses, TwoClasses
+from reportgen.judging.affected import worse_than_current
 from reportgen.judging.calibration import calibration_verdict, has_a_clear_gap
 from reportgen.judging.decisions import is_chosen_by_costs
 from reportgen.judging.facts import FEW_CASES, Facts
 from reportgen.judging.purpose import purpose_of, shows_the_list
-from reportgen.judging.segments import worse_off
+from reportgen.judging.segments import is_protected, worse_off
 from reportgen.judging.skill import OVERFIT_MARGIN, is_modest, rows_needed, seems_to_guess
 from reportgen.stats.estimate import Estimate
 
@@ -67,7 +68,8 @@ def verdict_of(facts: Facts, findings: list[Finding], gates: list[Gate]) -> Verd
         reasons.update(_against_the_commonest(facts, facts.results))
     elif not shows_list:
         reasons.update(_against_the_alternatives(facts, facts.results))
-    if not all(gate.met for gate in gates):
+    # A target on the action is about the verdict, and so cannot change it.
+    if not all(gate.met or gate.metric == "action" for gate in gates):
         reasons.add("misses-targets")
     if standing:
         reasons.add(_AGAINST_BASELINE.get(standing, "no-clear-lead"))
@@ -89,11 +91,14 @@ def verdict_of(facts: Facts, findings: list[Finding], gates: list[Gate]) -> Verd
         calibration=calibration_verdict(facts),
         modest=is_modest(facts),
         rows_needed=rows_needed(facts),
+        without_targets=verdict_of(facts, findings, []).action if code == "misses-targets" else None,
     )
 
 
 def marks_of(facts: Facts) -> Marks:
-    return Marks(worse_off(facts), has_a_clear_gap(facts))
+    protected = [column for column in facts.reading.columns.get("segment", []) if is_protected(column, facts)]
+    worse = [(str(part.column), part.value) for part in worse_than_current(facts)]
+    return Marks(worse_off(facts), has_a_clear_gap(facts), protected, worse)
 
 
 def _faults_of(decision: Decision, *, is_answering: bool) -> Iterator[str]:

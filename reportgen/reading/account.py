@@ -50,6 +50,7 @@ def reading_of(
         skipped=selection.skipped,
         remarks=_remarks(inputs, selection),
         by_model={str(model.name): OwnReading(model.columns, list(model.remarks)) for model in several},
+        unused_columns=len(set(roles.features) - {column for each in columns.values() for column in each}),
         skipped_elsewhere=sum(part.skipped for part in (train, validation, baseline) if part),
         unused_outcomes=first.origin.unused_outcomes,
         outcomes_by_score=_outcomes_by_score(selection.whole),

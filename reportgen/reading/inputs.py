@@ -45,7 +45,9 @@ def _assembled(inputs: Gathered, options: Options, asked: Period | None) -> Pred
         tuning = validation_part(inputs.baseline, options) if validation[0] else None
         baseline = ModelRows(distinct([*names, name])[-1], in_use.rows, validation=_rows(tuning))
     reading = reading_of(inputs, selection, test, train[0], validation[0], in_use, options)
-    return Predictions(reading, candidates, baseline, paired, scored, tuple(_invalid_answers(inputs)))
+    return Predictions(
+        reading, candidates, baseline, paired, scored, selection.cases.features, tuple(_invalid_answers(inputs))
+    )
 
 
 def _invalid_answers(inputs: Gathered) -> Iterator[str]:

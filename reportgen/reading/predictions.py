@@ -25,6 +25,22 @@ class ByRow:
         return replace(self, **{item.name: _taken(getattr(self, item.name), chosen) for item in fields(self)})
 
 
+@dataclass(frozen=True)
+class Feature(ByRow):
+    """A column that is searched for weak spots: its frequent `values`, or a number's ranges between `edges`.
+
+    After those, one code stands for all other values, and the last one for none.
+    """
+
+    codes: Integers
+    values: tuple[str, ...] = ()
+    edges: tuple[float, ...] = ()
+
+    @property
+    def levels(self) -> int:
+        return max(len(self.values), len(self.edges)) + 2
+
+
 def _taken(value: Any, chosen: Any) -> Any:
     if isinstance(value, np.ndarray):
         return value[..., chosen]
@@ -104,5 +120,7 @@ class Predictions:
     # The baseline's test rows are those cases too or, where it lacks a few, those that `scored_by_baseline` marks.
     paired: bool = False
     scored_by_baseline: Booleans | None = None
+    # By column, for the candidates' test rows.
+    features: dict[str, Feature] = field(default_factory=dict)
     # Sentences for the terminal alone, as they quote cells.
     asides: tuple[str, ...] = ()

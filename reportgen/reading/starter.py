@@ -22,6 +22,8 @@ from reportgen.support.text import clipped, visible
 
 MOST_PROPOSED_MODELS = 20
 _EXAMPLES: dict[str, Any] = {
+    "weak_spots": True,
+    "bands": ["age=30,60"],
     "threshold": 0.5,
     "optimize": "f1",
     "min_recall": 0.9,
@@ -75,6 +77,8 @@ def starter_settings(path: Path, options: Options) -> tuple[str, str | None]:
         f"# Settings for {visible(path.name)}. Use them with --config; the command line wins over this file.",
         f"# Its columns: {visible(clipped(', '.join(columns), 2000))}",
     ]
+    if reading and reading.unused_columns and not options.weak_spots:
+        lines.append("# To search its other columns for where the model fails, switch on weak_spots below.")
     if question:
         lines.append(f"# TO DECIDE: {question}")
     for group, members in groupby(OPTIONS.values(), key=lambda option: option.help.group):

@@ -18,6 +18,7 @@ Amount = float | str
 class TableKeywords(TypedDict, total=False):
     """How to read a table of scores, with or without outcomes."""
 
+    label: str | None
     score: Names | None
     predicted: str | None
     model_column: str | None
@@ -63,13 +64,15 @@ class SendKeywords(MailKeywords, LookKeywords, total=False):
 
 
 class Keywords(TableKeywords, LookKeywords, MailKeywords, total=False):
-    label: str | None
     positive: Any
     classes: Iterable[Any] | None
     id: Names | None
     count: str | None
     weight: str | None
     segment: Names | None
+    bands: Names | Mapping[str, Sequence[float]] | None
+    weak_spots: bool | None
+    ignore: Names | None
     protected: Names | None
     split: str | None
     baseline_score: str | None

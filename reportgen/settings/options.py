@@ -61,6 +61,9 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     protected: Annotated[
         tuple[str, ...], Help(COLUMNS, "COLUMN", "a segment in which unequal treatment is a caution")
     ] = ()
+    bands: Annotated[tuple[str, ...], Help(COLUMNS, "COLUMN=30,60", "a segment, cut at these numbers")] = ()
+    weak_spots: Annotated[bool, Help(COLUMNS, "", "search the other columns for where the model fails")] = False
+    ignore: Annotated[tuple[str, ...], Help(COLUMNS, "COLUMN", "keep a column out of that search")] = ()
     split: Annotated[str | None, Help(COLUMNS, "COLUMN", "marks training, validation and test rows; or 'none'")] = None
     model_column: Annotated[str | None, Help(COLUMNS, "COLUMN", "names the model of each row; or 'none'")] = None
     baseline_score: Annotated[str | None, Help(COLUMNS, "COLUMN", "the score of the model in use")] = None
@@ -218,6 +221,11 @@ class Option(NamedTuple):
     def choices(self) -> tuple[str, ...]:
         literals = [kind for kind in (self.kind, *get_args(self.kind)) if get_origin(kind) is Literal]
         return get_args(literals[0]) if literals else ()
+
+    @property
+    def is_switch(self) -> bool:
+        """It takes no value."""
+        return self.kind is bool
 
     @property
     def is_path(self) -> bool:

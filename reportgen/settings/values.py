@@ -80,6 +80,10 @@ def _as_typed(option: Option, value: Any) -> Any:
     """The value as it would be typed on the command line, so that all three interfaces read it alike."""
     if option.name == "accept" and isinstance(value, Mapping):
         return [f"{code}={reason}" for code, reason in value.items()]
+    if option.name == "bands" and isinstance(value, Mapping):
+        return [f"{column}={','.join(map(str, edges))}" for column, edges in value.items()]
+    if option.is_switch:
+        return value
     if option.repeats:
         items = [str(item) for item in value] if isinstance(value, list | tuple) else [str(value)]
         if option.choices:

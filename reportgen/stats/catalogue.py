@@ -200,6 +200,9 @@ _OF_MANY_CLASSES = [
 _OF_THE_RUN = [
     *map(_count, ["rows", "rows_skipped", "classes", "groups", "folds", "repeats"]),
     *map(_count, ["reviewed", "reviewed_positives", "answered"]),
+    *map(_count, ["newly_flagged", "newly_flagged_positives", "no_longer_flagged", "no_longer_flagged_positives"]),
+    *map(_count, ["newly_right", "newly_wrong", "rows_needed", "weak_spots"]),
+    *(Metric(name, "decimal") for name in ("flagged_ratio", "unflagged_ratio")),
     Metric("share_answered", "percent"),
     Metric("answered_accuracy", "percent"),
     Metric("auc_within_folds", "decimal"),
@@ -208,6 +211,8 @@ _OF_THE_RUN = [
     _bare("psi", higher_is_better=False, at_most_one=False),
 ]
 
+# The differences that each segment and period has too.
+COMPARED_IN_PARTS = ("auc", "recall", "gain", "accuracy")
 # Against a baseline, each of these has a `NAME_difference` with an interval.
 COMPARED = (
     "auc", "gain", "tp", "recall", "precision", "net_benefit", "accuracy", "balanced_accuracy", "macro_f1",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from reportgen.evaluation.record import Evaluation
-from reportgen.settings.options import Settings, flag
+from reportgen.settings.options import OPTIONS, Settings, flag
 from reportgen.support.text import visible
 
 DECISIONS = (
@@ -51,7 +51,7 @@ def _values(name: str, value: object) -> list[str]:
 
 def _option(name: str, value: str) -> str:
     """With an equals sign, a value that starts with a dash is not taken for an option."""
-    return f"{flag(name)}={_quoted(value)}"
+    return flag(name) if OPTIONS[name].is_switch else f"{flag(name)}={_quoted(value)}"
 
 
 def _quoted(text: str) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 
 from reportgen.evaluation.record import Finding
 from reportgen.evaluation.results import TwoClasses
+from reportgen.story.affected import about_a_spot
 from reportgen.story.facts import Facts, likely_range
 from reportgen.story.messages import Message, Quantity, Sentences, keyed
 from reportgen.story.remarks import Remark
@@ -78,7 +79,12 @@ def _few_cases(facts: Facts, evidence: dict[str, Any]) -> Sentences:
 
 @tells("possible-leakage")
 def _possible_leakage(facts: Facts, evidence: dict[str, Any]) -> Sentences:
-    title, detail = _as_named(f"leak-{evidence['sign']}", rows=evidence.get("ids"), column=facts.column("label"))
+    title, detail = _as_named(
+        f"leak-{evidence['sign']}",
+        rows=evidence.get("ids"),
+        column=facts.column("label"),
+        names=evidence.get("columns"),
+    )
     return [title, facts.skill(evidence["measure"]) if evidence["sign"] == "near-perfect" else None, detail]
 
 
@@ -314,8 +320,28 @@ def _segment_finding(
         Message(detail, own=Quantity(own, form, (others,)), others=Quantity(others, form, (own,))),
         *about,
         Message("segments_likewise", names=more) if more else None,
+        Message("segments_same_cases", names=evidence["same_cases_in"]) if "same_cases_in" in evidence else None,
         Message(step) if step else None,
     ]
+
+
+@tells("segment-worse")
+def _segment_worse(facts: Facts, evidence: dict[str, Any]) -> Sentences:
+    measure, own, current = evidence["measure"], evidence["own"], evidence["current"]
+    form = {"auc": "per_hundred", "gain": "money" if facts.priced else "count"}.get(measure, "percent")
+    both = {"own": Quantity(own, form, (current,)), "current": Quantity(current, form, (own,))}
+    return [
+        Message("finding_segment_worse", column=evidence["column"], value=segment_name(evidence["value"])),
+        keyed("worse_in", measure, **both),
+        Message("worse_in_more_segments", number=evidence["more"]) if evidence["more"] else None,
+        Message("segment_worse_step"),
+    ]
+
+
+@tells("weak-spot")
+def _weak_spot(facts: Facts, evidence: dict[str, Any]) -> Sentences:
+    assert facts.results.weak_spots
+    return about_a_spot(facts.results.weak_spots.spots[int(evidence["spot"])], facts)
 
 
 @tells("weak-segment")

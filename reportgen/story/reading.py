@@ -19,5 +19,10 @@ def was_read(facts: Facts) -> list[Text]:
     ]
 
 
+def could_be_searched(facts: Facts) -> Message | None:
+    unused = facts.reading.unused_columns
+    return Message("unused_columns_hint", number=unused) if unused and not facts.settings.weak_spots else None
+
+
 def _role(role: str) -> Message:
     return keyed("role", role).otherwise(Message("plain", text=role))

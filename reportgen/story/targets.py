@@ -8,7 +8,7 @@ from reportgen.stats.estimate import Estimate
 from reportgen.story.facts import Facts
 from reportgen.story.messages import Message, Quantity
 from reportgen.story.remarks import Remark
-from reportgen.story.terms import form_of, metric, metric_title
+from reportgen.story.terms import form_of, metric, metric_title, part_named
 
 _RELATIONS = {
     ">=": ("target_at_least", operator.ge),
@@ -24,6 +24,8 @@ _AS_TYPED = {"percent": "given_percent", "money": "price"}
 
 def target_text(gate: Gate) -> Message:
     """Such as "AUC at least 0.8"."""
+    if isinstance(gate.target, str):
+        return Message("target_action", action=gate.target)
     target = Quantity(gate.target, _AS_TYPED.get(form_of(gate.metric), "exact"))
     return Message(_RELATIONS[gate.relation][0], metric=metric_title(gate.metric), target=target)
 
@@ -32,6 +34,8 @@ def remark_on_target(gate: Gate, facts: Facts) -> Remark:
     title = Message("target", target=target_text(gate))
     if gate.value is None:
         return Remark("critical", Message("tag_missed"), title, [Message("target_undefined")])
+    if isinstance(gate.value, str) or isinstance(gate.target, str) or gate.worst:
+        return _plainly(gate, title)
     value, on_page = _beside_target(gate.value, gate), _on_page_one(gate, facts)
     tag = Message("tag_met" if gate.met else "tag_missed")
     meets_on_page = on_page is not None and _RELATIONS[gate.relation][1](on_page, gate.target)
@@ -53,6 +57,17 @@ def remark_on_target(gate: Gate, facts: Facts) -> Remark:
     return Remark("sound" if gate.met else "critical", tag, title, body)
 
 
+def _plainly(gate: Gate, title: Message) -> Remark:
+    """Of a target on the action, or on every segment."""
+    assert gate.value is not None
+    if isinstance(gate.value, str):
+        body = Message("target_action_is", action=gate.value)
+    else:
+        where = part_named(str(gate.worst).rpartition("/")[0].removeprefix("baseline/"))
+        body = Message("target_worst_value", value=_beside_target(gate.value, gate), where=where)
+    return Remark("sound" if gate.met else "critical", Message("tag_met" if gate.met else "tag_missed"), title, [body])
+
+
 def _on_page_one(gate: Gate, facts: Facts) -> float | None:
     """Page one's own figure for this target, where that is not the one counted in the test data."""
     name = gate.metric.removesuffix("_low").removesuffix("_high")
@@ -64,4 +79,4 @@ def _on_page_one(gate: Gate, facts: Facts) -> float | None:
 
 def _beside_target(value: float, gate: Gate) -> Quantity:
     form = form_of(gate.metric)
-    return Quantity(Estimate(value), form) if form == "count" else Quantity(value, form, (gate.target,))
+    return Quantity(Estimate(value), form) if form == "count" else Quantity(value, form, (float(gate.target),))

@@ -43,13 +43,18 @@ def metric_title(flat_name: str) -> Text:
         said = Message("metric_lead", metric=in_sentence(parts["base"]))
     qualifiers: list[Text] = []
     if path := parts["path"]:
-        qualifiers.append(keyed("path", path) if path in _NAMED_PATHS else _part_named(path))
+        if path.startswith("baseline/"):
+            qualifiers, path = [keyed("path", "baseline")], path.removeprefix("baseline/")
+        if path in ("segment/*", "period/*", "class/*"):
+            qualifiers.append(keyed("path_every", path.removesuffix("/*")))
+        else:
+            qualifiers.append(keyed("path", path) if path in _NAMED_PATHS else part_named(path))
     if parts["end"]:
         qualifiers.append(keyed("end", parts["end"]))
     return Message("metric_qualified", metric=said, qualifiers=qualifiers) if qualifiers else said
 
 
-def _part_named(path: str) -> str:
+def part_named(path: str) -> str:
     """segment/region/west -> region: west"""
     prefix, _, rest = path.partition("/")
     return clipped(rest.replace("/", ": ", 1) if prefix == "segment" else rest, 70)

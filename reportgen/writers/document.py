@@ -13,7 +13,7 @@ from reportgen.story.findings import remark_on
 from reportgen.story.outline import Arrangement, Outline, outline_of, without_page_one
 from reportgen.story.page_one.illustrations import illustrations_of
 from reportgen.story.page_one.page import PageOne, page_one_of
-from reportgen.story.reading import was_read
+from reportgen.story.reading import could_be_searched, was_read
 from reportgen.story.sections import sections_of
 from reportgen.story.targets import remark_on_target
 from reportgen.support import progress
@@ -76,6 +76,7 @@ class Document:
     def text(self, template: str) -> str:
         accent = colours.readable(self.evaluation.settings.colour)
         context = {"summary": self.summary, "md": markdown_escaped, "accent": accent, "was_read": was_read(self._facts)}
+        context["hint"] = could_be_searched(self._facts)
         return self.words.render(template, **context).strip() + "\n"
 
     def page(self, medium: str) -> str:

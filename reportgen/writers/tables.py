@@ -12,9 +12,10 @@ from reportgen.evaluation.parts import Calibration
 from reportgen.evaluation.record import Evaluation
 from reportgen.evaluation.results import ManyClasses, TwoClasses
 from reportgen.stats.arrays import series
-from reportgen.stats.catalogue import AT_THRESHOLD, METRICS
+from reportgen.stats.catalogue import AT_THRESHOLD, COMPARED_IN_PARTS, METRICS
 from reportgen.stats.cells import Cells
 from reportgen.stats.estimate import Estimate, Metrics
+from reportgen.story.affected import who_meets
 from reportgen.story.messages import Message, Text, keyed
 from reportgen.story.targets import target_text
 from reportgen.story.terms import form_of, metric_title
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 Row = dict[str, Any]
 # These have tables of their own.
-_BREAKDOWNS = ("class/", "segment/", "period/", "model/")
+_BREAKDOWNS = ("class/", "segment/", "period/", "model/", "baseline/segment/", "baseline/period/")
 # Of the columns that are no metric; any other holds text, or a number as it is.
 _FORMS = {
     "share": "percent", "best_recall": "percent", "value_recall_by_value": "percent", "rate": "percent",
@@ -55,7 +56,7 @@ class Table(NamedTuple):
 
 
 def _is_metric(key: str) -> bool:
-    return key.removesuffix("_low").removesuffix("_high") in METRICS
+    return key.removeprefix("baseline/").removesuffix("_low").removesuffix("_high") in METRICS
 
 
 def heading(key: str) -> Text:
@@ -90,9 +91,34 @@ def tables_of(document: Document) -> dict[str, Table]:
             [{"column": each.column, "segment": each.value} | _spread(each.metrics) for each in results.segments]
         ),
         "periods": Table([{"period": each.name} | _spread(each.metrics) for each in periods]),
+        "changes": Table(_changes(evaluation)),
+        "weak_spots": Table(_weak_spots(document)),
         "folds": Table([{results.folds.measure: value} for value in results.folds.values] if results.folds else []),
     }
     return {name: table for name, table in tables.items() if table.rows}
+
+
+def _changes(evaluation: Evaluation) -> list[Row]:
+    """The first row is about all cases, and each other about a segment or a period."""
+    changes = evaluation.comparison.changes if evaluation.comparison else None
+    if changes is None:
+        return []
+    rows: list[Row] = [{"column": None, "segment": None, "period": None} | _spread(changes.counts)]
+    for part in changes.parts:
+        where = {"period": part.value} if part.column is None else {"column": part.column, "segment": part.value}
+        leads = {f"{name}_difference": each for name, each in part.differences.items() if name in COMPARED_IN_PARTS}
+        theirs = {f"baseline/{name}": each.value for name, each in part.baseline.items() if name in COMPARED_IN_PARTS}
+        rows.append(where | theirs | _spread(leads))
+    return rows
+
+
+def _weak_spots(document: Document) -> list[Row]:
+    search = document.evaluation.results.weak_spots
+    return [
+        {"who": document.words.say(who_meets(*spot.conditions)), "kind": spot.kind, "cases": spot.cases}
+        | {"observed": spot.observed, "expected": spot.expected, "cost": spot.cost}
+        for spot in (search.spots if search else [])
+    ]
 
 
 def _spread(metrics: Mapping[str, Estimate]) -> Row:
@@ -118,7 +144,9 @@ def _metrics(document: Document) -> Iterator[Row]:
 
 def _targets(document: Document) -> Iterator[Row]:
     for gate in document.evaluation.gates:
-        yield {"metric": gate.metric, "title": document.words.say(target_text(gate))} | asdict(gate)
+        yield {"metric": gate.metric, "title": document.words.say(target_text(gate))} | {
+            key: getattr(gate, key) for key in ("relation", "target", "value", "met")
+        }
 
 
 def _findings(document: Document) -> Iterator[Row]:

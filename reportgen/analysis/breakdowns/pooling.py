@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.reading.predictions import Labels, Rows
+from reportgen.reading.values.segments import in_ranges
 from reportgen.stats.arrays import Floats, Integers, Result, in_parallel, looked_up, runs_of_at_least, tally_of
 from reportgen.stats.sweep import distinct
 from reportgen.stats.thresholds import shortest_between
@@ -145,10 +146,4 @@ def _ranges(values: Floats, counts: Floats | None) -> Labels:
     edges = sorted(
         {shortest_between(float(distinct[low]), float(distinct[high])) for low, high in spans if high < len(distinct)}
     )
-    texts = [f"{edge:,.15g}" for edge in edges]
-    names = (
-        [f"< {texts[0]}", *(f"{low} to < {high}" for low, high in pairwise(texts)), f"≥ {texts[-1]}"]
-        if edges
-        else [POOLED]
-    )
-    return Labels(np.where(known, np.searchsorted(edges, values, "right"), -1), names)
+    return in_ranges(values, edges) if edges else Labels(np.where(known, 0, -1), [POOLED])

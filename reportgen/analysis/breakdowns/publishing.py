@@ -3,7 +3,7 @@
 Any set differs from the sets of another breakdown that lie within it by no case, or by at least ten.
 """
 
-from itertools import permutations
+from itertools import combinations, permutations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +21,9 @@ from reportgen.analysis.breakdowns.pooling import (
 from reportgen.reading.predictions import Rows
 from reportgen.stats.arrays import Booleans, Floats, Integers
 from reportgen.stats.blurring import FEWEST_AMOUNTS
+
+# Of the cases in either of two sets.
+MOSTLY = 0.7
 
 
 class Breakdowns(NamedTuple):
@@ -88,6 +91,19 @@ def _shared(first: Partition, second: Partition, rows: Rows) -> Floats:
     """The cases in each pair of sets."""
     shape = len(first.names), len(second.names)
     return cases_in(first.codes.astype(np.int32) * shape[1] + second.codes, shape[0] * shape[1], rows).reshape(shape)
+
+
+def mostly_the_same(breakdowns: Breakdowns, rows: Rows) -> dict[tuple[str, str], list[tuple[str, str]]]:
+    """For a segment's column and value: those of the other columns' segments that have mostly the same cases."""
+    alike: dict[tuple[str, str], list[tuple[str, str]]] = {}
+    named = [(column, each) for column, each in breakdowns.segments.items() if each.names]
+    for (column, first), (other, second) in combinations(named, 2):
+        both = _shared(first, second, rows)
+        either = both.sum(axis=1, keepdims=True) + both.sum(axis=0) - both
+        for own, theirs in np.argwhere(both >= MOSTLY * np.maximum(either, 1)).tolist():
+            alike.setdefault((column, first.names[own]), []).append((other, second.names[theirs]))
+            alike.setdefault((other, second.names[theirs]), []).append((column, first.names[own]))
+    return alike
 
 
 def _least_differences(overlap: Floats, is_told: Any = True) -> Floats:

@@ -8,9 +8,11 @@ from msgspec.structs import replace
 
 from reportgen.analysis.breakdowns.parts import ClassMatrix, TwoClassPart, TwoClassParts
 from reportgen.analysis.breakdowns.pooling import MISSING, each_part
-from reportgen.analysis.breakdowns.publishing import Breakdowns
+from reportgen.analysis.breakdowns.publishing import Breakdowns, mostly_the_same
+from reportgen.analysis.breakdowns.selection_rates import with_selection_ratios
 from reportgen.analysis.breakdowns.withholding import rounded
 from reportgen.evaluation.parts import Gap, Segment
+from reportgen.reading.predictions import Rows
 from reportgen.stats.arrays import Floats, dot, plain, ratio
 from reportgen.stats.catalogue import METRICS
 from reportgen.stats.cells import Cells
@@ -52,7 +54,7 @@ def two_class_segments(parts: TwoClassParts, whole: Tally, breakdowns: Breakdown
                 tests["prevalence"] = _against_scores(part, parts)
             others = plain(METRICS["prevalence"].formula(rest.cells))
             segments.append(Segment(column, value, part.metrics, _gaps(tests), others, follows))
-    return _published(segments, breakdowns)
+    return with_selection_ratios(_published(segments, breakdowns, parts.ranking.rows))
 
 
 def _follows_outcome(cells: dict[str, Cells], whole: Tally) -> bool:
@@ -125,7 +127,7 @@ def many_class_segments(whole: ClassMatrix, breakdowns: Breakdowns) -> list[Segm
             others = _right_and_wrong(rest * scale, rest_squares * scale**2, overall_inflation)
             gaps = _gaps({"accuracy": proportion_gap(own, others)})
             segments.append(Segment(column, value, part.metrics(drawn=False), gaps))
-    return _published(segments, breakdowns)
+    return _published(segments, breakdowns, whole.rows)
 
 
 def _right_and_wrong(counts: Floats, squares: Floats, inflation: float) -> Counted:
@@ -133,8 +135,10 @@ def _right_and_wrong(counts: Floats, squares: Floats, inflation: float) -> Count
     return Counted(right, counts.sum() - right, right_squares, squares.sum() - right_squares, inflation)
 
 
-def _published(segments: list[Segment], breakdowns: Breakdowns) -> list[Segment]:
-    return [rounded(each) if each.column in breakdowns.rounded else each for each in _corrected(segments)]
+def _published(segments: list[Segment], breakdowns: Breakdowns, rows: Rows) -> list[Segment]:
+    alike = mostly_the_same(breakdowns, rows)
+    segments = [replace(each, alike=alike.get((each.column, each.value), [])) for each in _corrected(segments)]
+    return [rounded(each) if each.column in breakdowns.rounded else each for each in segments]
 
 
 def _corrected(segments: list[Segment]) -> list[Segment]:

@@ -75,7 +75,7 @@ def rounded(segment: Segment) -> Segment:
     weight = float(f"{exact['cases'].number / exact['rows'].number:.1g}")
     told = _two_classes(exact, weight) if "tp" in exact else _many_classes(exact, weight)
     step = max(round(ROUNDED_TO / 2 / rows, 2), 0.01)
-    told |= {name: _coarse(exact[name], step) for name in _COARSE if name in exact} | {"rows": Estimate(rows)}
+    told |= {name: coarse(exact[name], step) for name in _COARSE if name in exact} | {"rows": Estimate(rows)}
     gaps = [
         replace(
             gap, value=_in_steps(gap.value, step), others=_in_steps(gap.others, step), p_value=_one_digit(gap.p_value)
@@ -115,7 +115,7 @@ def _like(estimate: Estimate, exact: Estimate) -> Estimate:
     """With a range only where the exact figure has one, and no narrower, as that allows for groups."""
     if estimate.low is None or exact.low is None:
         return Estimate(estimate.value, reason=estimate.reason)
-    low, high = _coarse(exact, 0.05).bounds
+    low, high = coarse(exact, 0.05).bounds
     return Estimate(estimate.value, min(estimate.bounds[0], low), max(estimate.bounds[1], high))
 
 
@@ -123,7 +123,7 @@ def _in_steps(value: float, step: float) -> float:
     return round(math.floor(value / step + 0.5) * step, 12)
 
 
-def _coarse(estimate: Estimate, step: float) -> Estimate:
+def coarse(estimate: Estimate, step: float) -> Estimate:
     if estimate.value is None or estimate.low is None:
         return estimate if estimate.value is None else Estimate(min(_in_steps(estimate.value, step), 1))
     low, high = _in_steps(estimate.bounds[0] - step / 2, step), _in_steps(estimate.bounds[1] + step / 2, step)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from reportgen.errors import InputError, quoted
 from reportgen.reading import vocabulary
 from reportgen.reading.columns import identifiers
+from reportgen.reading.columns.features import feature_columns
 from reportgen.reading.columns.layouts import Layout, layout_of
 from reportgen.reading.columns.outcome import checked_label, find_label
 from reportgen.reading.columns.outputs import OutputFinder
@@ -16,6 +17,7 @@ from reportgen.reading.columns.vectors import with_vectors_spread
 from reportgen.reading.formats.table import Table
 from reportgen.reading.values.categories import class_reader
 from reportgen.reading.values.readers import read_columns
+from reportgen.settings.bands import bands_of
 from reportgen.settings.capacity import limit_of
 from reportgen.settings.options import Period, Settings, flag
 
@@ -49,7 +51,8 @@ def assign_roles(table: Table, settings: Settings, elsewhere: KnownOutcomes | No
     roles = _with_outputs(roles, OutputFinder(table, layout, vectors, settings, label, not elsewhere, all_classes))
     if settings.count is None and settings.weight is None:
         identifiers.check_for_counts(table, roles.free(table), has_id=bool(roles.id))
-    return table, _with_stacking(table, settings, layout, roles)
+    roles = _with_stacking(table, settings, layout, roles)
+    return table, replace(roles, features=feature_columns(table, roles, layout, settings))
 
 
 def _named(table: Table, settings: Settings, has_label: bool) -> Roles:
@@ -61,6 +64,8 @@ def _named(table: Table, settings: Settings, has_label: bool) -> Roles:
 
     predicted, baseline = column("predicted"), column("baseline_score")
     scores = found(settings.scores, "--score")
+    segments = found(settings.segment, "--segment") + found(settings.protected, "--protected")
+    bands = {table.find(name, "--bands"): edges for name, edges in bands_of(settings.bands).items()}
     roles = Roles(
         label=column("label") if has_label else None,
         models=tuple(ModelColumns(score, predicted=predicted) for score in scores or [None]),
@@ -68,7 +73,8 @@ def _named(table: Table, settings: Settings, has_label: bool) -> Roles:
         id=found(settings.ids, "--id"),
         count=named_column(table, settings, "count"),
         weight=column("weight"),
-        segment=tuple(dict.fromkeys(found(settings.segment, "--segment") + found(settings.protected, "--protected"))),
+        segment=tuple(dict.fromkeys([*segments, *bands])),
+        bands=bands,
         amounts={option: table.find(name, flag(option)) for option, name in settings.amount_columns.items()},
         split=named_column(table, settings, "split"),
         groups=tuple(filter(None, [named_column(table, settings, "group")])),

@@ -76,13 +76,22 @@ def check_not_an_id(table: Table, segment: str, ids: Collection[str]) -> None:
         raise _shows_individuals(table, segment)
 
 
-def check_not_people(table: Table, segment: str, names: list[str] | None) -> None:
-    """`names` are its values; None for measurements. A `student` or `email` of yes and no is a kind of case."""
-    parts = words(segment)
+def _is_personal(column: str) -> bool:
+    parts = words(column)
     is_a_detail = any("_".join(parts[start:]) in vocabulary.PERSONAL_DETAILS for start in range(len(parts)))
     is_a_name = parts == ("name",) or (parts[-1:] == ("name",) and bool(vocabulary.PEOPLE & set(parts[-2:])))
+    return names_a_person(column) or is_a_detail or is_a_name
+
+
+def names_someone(column: str) -> bool:
+    """Or any one case or thing, as an id does."""
+    return _is_personal(column) or _is_called_an_id(column)
+
+
+def check_not_people(table: Table, segment: str, names: list[str] | None) -> None:
+    """`names` are its values; None for measurements. A `student` or `email` of yes and no is a kind of case."""
     is_two_kinds = names is not None and len(names) <= 2 and not any(_NUMBERED.search(name) for name in names)
-    if (names_a_person(segment) or is_a_detail or is_a_name) and not is_two_kinds:
+    if _is_personal(segment) and not is_two_kinds:
         raise _shows_individuals(
             table, segment, f"If it does hold kinds, rename it, such as to {quoted(segment + '_type')}. "
         )

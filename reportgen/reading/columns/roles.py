@@ -76,6 +76,10 @@ class Roles:
     repeat: str | None = None
     model_columns: tuple[str, ...] = ()
     time: str | None = None
+    # The cut points of some segments.
+    bands: dict[str, list[float]] = field(default_factory=dict)
+    # What the names allow to be searched for weak spots, whether or not that was asked for.
+    features: tuple[str, ...] = ()
 
     @property
     def outputs(self) -> list[ModelColumns]:

@@ -19,7 +19,9 @@ from reportgen.settings.options import AMOUNTS, Settings, flag
 _OUTPUT_ROLES = ("score", "class_scores", "confidence", "predicted")
 
 
-def roles_as_evaluated(table: Table, evaluation: Evaluation, settings: Settings) -> tuple[Table, Roles]:
+def roles_as_evaluated(
+    table: Table, evaluation: Evaluation, settings: Settings, *, with_amounts: bool
+) -> tuple[Table, Roles]:
     """Only those that the rule needs. The table comes back with a column for each entry of a vector."""
     reading, layout, own = evaluation.reading, layout_of(table), own_reading(evaluation)
     scores = _among(own.columns, "class_scores") or _among(own.columns, "score", "confidence")
@@ -43,7 +45,7 @@ def roles_as_evaluated(table: Table, evaluation: Evaluation, settings: Settings)
             f"{table.name} does not say which class its scores are for, as the evaluated file did. Add that column, "
             f"or name the probability of {quoted(reading.positive)} with --score."
         )
-    amounts = settings.amount_columns if _ranks_by_value(evaluation) else {}
+    amounts = settings.amount_columns if with_amounts or _ranks_by_value(evaluation) else {}
     stacked_by = [settings.model_column] if settings.model_column else _among(reading.columns, "model_column")
     return table, Roles(
         models=(replace(output, are_logits="softmax" in own.remarks),),

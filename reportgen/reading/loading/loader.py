@@ -72,6 +72,8 @@ class Loader:
         if roles.weight is None and any(slug(column) in vocabulary.WEIGHTS for column in roles.free(table)):
             origin = origin.remarking("unused-weights")
         given = table
+        if table.engine and settings.weak_spots:
+            raise InputError("--weak-spots needs single rows. Write them to Parquet, or collect them in a frame.")
         if table.engine:
             table, roles, origin = _counted(table, origin, settings, needs_ids or bool(truth))
 
@@ -152,6 +154,9 @@ def _as_far_as_present(table: Table, settings: Settings, first: Roles) -> Settin
         predicted=present(settings.predicted),
         weight=present(settings.weight),
         segment=(),
+        bands=(),
+        weak_spots=False,
+        ignore=(),
         protected=(),
         time=present(first.time) or NONE,
         period=None,

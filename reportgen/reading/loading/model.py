@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.evaluation.record import Source
 from reportgen.reading.columns.roles import ModelColumns, Roles
-from reportgen.reading.predictions import ByRow, Labels
+from reportgen.reading.predictions import ByRow, Feature, Labels
 from reportgen.reading.values.categories import Categories
 from reportgen.reading.values.dates import Dates
 from reportgen.reading.values.ids import Ids
@@ -54,6 +54,7 @@ class Cases(ByRow):
     dates: Dates | None = None
     amounts: dict[str, Floats] = field(default_factory=dict)
     segments: dict[str, Labels | Floats] = field(default_factory=dict)
+    features: dict[str, Feature] = field(default_factory=dict)
 
     @property
     def size(self) -> int:

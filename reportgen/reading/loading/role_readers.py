@@ -24,10 +24,11 @@ from reportgen.reading.values.categories import (
     class_reader,
 )
 from reportgen.reading.values.dates import MOST_UNDATED, NO_DAY, Dates, DayReader, UnreadableDates
+from reportgen.reading.values.features import feature_of, feature_reader
 from reportgen.reading.values.ids import IdReader, Ids, Numbering, UniquenessReader
 from reportgen.reading.values.numbers import AmountReader, CountReader, Decimals, NumberReader
 from reportgen.reading.values.readers import Reader, read_columns
-from reportgen.reading.values.segments import segment_reader, segment_values
+from reportgen.reading.values.segments import in_ranges, segment_reader, segment_values
 from reportgen.settings.options import Settings
 from reportgen.stats.arrays import Floats
 
@@ -102,7 +103,14 @@ class CaseReaders:
         self._models = {each: values(each, settings.model_column, limits.MODELS) for each in roles.model_columns}
         self._time = DayReader(table, roles.time) if roles.time else None
         self._amounts = {option: AmountReader(table, column, decimals) for option, column in roles.amounts.items()}
-        self._segments = {column: segment_reader(table, column, decimals) for column in roles.segment}
+        self._segments = {
+            column: NumberReader(table, column, decimals=decimals, checks=numbers.SCORE)
+            if column in roles.bands
+            else segment_reader(table, column, decimals)
+            for column in roles.segment
+        }
+        searched = roles.features[: limits.SEARCHED_COLUMNS] if settings.weak_spots else ()
+        self._features = {name: reader for name in searched if (reader := feature_reader(table, name, decimals))}
 
     def all(self) -> list[Reader | None]:
         single = [self._label, self._count, self._weight, self._squares, self._id]
@@ -113,6 +121,7 @@ class CaseReaders:
             *self._models.values(),
             *self._amounts.values(),
             *self._segments.values(),
+            *self._features.values(),
         ]
 
     def cases(self, ids: Numbering, groups: dict[str, Numbering], truth: Outcomes | None) -> tuple[Cases, int]:
@@ -149,12 +158,14 @@ class CaseReaders:
             dates=self._dates(),
             amounts={option: reader.values() for option, reader in self._amounts.items()},
             segments={name: self._segment(name) for name in self._segments},
+            features={name: found for name, reader in self._features.items() if (found := feature_of(reader))},
         )
 
     def _segment(self, column: str) -> Labels | Floats:
         values = segment_values(self._segments[column], self._settings.date_order)
         check_not_people(self._table, column, values.names if isinstance(values, Labels) else None)
-        return values
+        edges = self._roles.bands.get(column)
+        return values if edges is None or isinstance(values, Labels) else in_ranges(values, edges)
 
     def model_names(self) -> dict[str, Categories]:
         return {column: values for column, reader in self._models.items() if (values := _categories(reader))}

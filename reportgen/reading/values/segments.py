@@ -1,7 +1,9 @@
 """A segment column holds names, measurements that analysis cuts into ranges, or dates that become months."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
+from itertools import pairwise
 
 import numpy as np
 
@@ -51,3 +53,9 @@ def _measurements(texts: list[str]) -> Floats | None:
         return None
     varied = len(np.unique(numbers[np.isfinite(numbers)])) > MOST_UNBINNED_VALUES
     return numbers if varied and not np.isinf(numbers).any() else None
+
+
+def in_ranges(values: Floats, edges: Sequence[float]) -> Labels:
+    texts = [f"{edge:,.15g}" for edge in edges]
+    names = [f"< {texts[0]}", *(f"{low} to < {high}" for low, high in pairwise(texts)), f"≥ {texts[-1]}"]
+    return Labels(np.where(np.isnan(values), -1, np.searchsorted(edges, values, "right")), names)

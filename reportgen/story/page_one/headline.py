@@ -40,8 +40,6 @@ def headline_of(facts: Facts, cautions: list[Finding], targets: list[Remark]) ->
         caveat = caveat or Message("caveat_target")
     dated = _measured_earlier(facts)
     stance: Stance = "go" if action in ("use", "switch") and not (caveat or dated) else "doubt"
-    if caveat and caveat.key == "caveat_possible_leakage":
-        return Headline(stance, [caveat, Message("once_checked", advice=advice), *dated])
     sentences = [each for each in (advice, caveat or proof, *dated) if each]
     return Headline(stance, [*sentences, *_better_rule(facts)] if action == "trial" else sentences)
 
@@ -191,6 +189,8 @@ def _caveat(facts: Facts, cautions: list[Finding]) -> Message | None:
     evidence = {finding.code: finding.evidence for finding in reversed(cautions)}
     if facts.verdict.action not in ("use", "switch"):
         return in_or_since("caveat_decline", evidence["decline"]) if "decline" in evidence else None
+    if facts.verdict.action == "switch" and "segment-worse" in evidence and "decline" not in evidence:
+        return Message("caveat_segment_worse", value=segment_name(str(evidence["segment-worse"]["value"])))
     if any(finding.accepted is not None and finding.severity == "critical" for finding in cautions):
         return Message("caveat_accepted")
     if may_lead_by_threshold(facts):

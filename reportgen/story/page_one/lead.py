@@ -3,6 +3,7 @@
 from reportgen.evaluation.decisions import Decision
 from reportgen.evaluation.goal import standing_of
 from reportgen.evaluation.record import Finding
+from reportgen.story.affected import how_to_settle, who_changes
 from reportgen.story.comparisons import against_current, among_candidates, standing_of_first
 from reportgen.story.facts import Facts, likely_range, size_of
 from reportgen.story.findings import goal_of, remark_on
@@ -18,8 +19,8 @@ def lead_of(facts: Facts, headline: Headline) -> Sentences:
         futile = Message("no_model_could_pay") if facts.no_model_could_pay else None
         return [*deciding, futile, *among_candidates(facts)]
     if action == "keep":
-        step = Message("retune_next_step" if facts.verdict.retune_current else "keep_next_step")
-        reasons = [*against_current(facts), _everyone_beats_both(facts), step]
+        step = Message("retune_next_step") if facts.verdict.retune_current else how_to_settle(facts)
+        reasons = [*against_current(facts), who_changes(facts), _everyone_beats_both(facts), step]
     elif facts.does_without_model:
         reasons = [facts.costs, *_without_the_model(facts)]
     elif action == "do-not-use":
@@ -48,7 +49,7 @@ def _for_an_advised_model(facts: Facts, headline: Headline) -> Sentences:
     # It names the part of the list that the figures are about, so it is said even where the headline has no room.
     top_part = rule_of(facts)[1] if facts.top_of_list else None
     return [
-        *(against_current(facts) if action == "switch" else []),
+        *([*against_current(facts), who_changes(facts)] if action == "switch" else []),
         *among_candidates(facts),
         standing if standing not in headline.sentences else None,
         *([] if rule_is_headline else _rule_in_short(facts)),
@@ -122,7 +123,7 @@ def _why_not(facts: Facts) -> Sentences:
 
 
 def _about_missed_targets(facts: Facts) -> Sentences:
-    missed = [gate for gate in facts.evaluation.gates if not gate.met]
+    missed = [gate for gate in facts.evaluation.gates if not gate.met and gate.metric != "action"]
     measured = [gate.metric for gate in missed if gate.value is not None]
     depends_on_rule = facts.has_scores and any(map(is_at_threshold, measured))
     return [

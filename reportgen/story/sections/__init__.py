@@ -19,6 +19,7 @@ from reportgen.story.sections import (
     segments,
     separation,
     threshold,
+    weak_spots,
 )
 
 # By the name that `--sections` takes, whose order is that of `settings.options.Section`.
@@ -32,7 +33,7 @@ TELLERS: dict[str, tuple[Callable[[Facts], Section | None], ...]] = {
     "measures": (measures.measures,),
     "calibration": (calibration.calibration,),
     "periods": (periods.periods,),
-    "robustness": (models.baseline, robustness.robustness, segments.segments),
+    "robustness": (models.baseline, robustness.robustness, segments.segments, weak_spots.weak_spots),
     "method": (method.method,),
 }
 

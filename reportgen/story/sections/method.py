@@ -42,6 +42,9 @@ def _given(settings: Settings) -> list[Text]:
         names_a_column = option.help.value == "COLUMN" or (option.help.group, option.help.value) == (COLUMNS, "VALUE")
         if value == getattr(defaults, name) or option.help.group == LOOK or (names_a_column and value != NONE):
             continue
+        if option.is_switch:
+            given.append(flag(name))
+            continue
         for each in value if isinstance(value, tuple) else [value]:
             given.append(f"{flag(name)}\xa0{str(each).removesuffix('.0') if isinstance(each, float) else each}")
     return given

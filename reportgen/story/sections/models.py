@@ -2,17 +2,19 @@
 
 import math
 
+from reportgen.evaluation.affected import PartChange
 from reportgen.evaluation.results import TwoClasses
 from reportgen.stats.estimate import Estimate, Metrics
+from reportgen.story.affected import how_to_settle, who_changes
 from reportgen.story.blocks import Section, charts, paragraph
 from reportgen.story.comparisons import flattery, league_table, scores_of_both
 from reportgen.story.criteria import criterion_form, criterion_title, in_own_terms
 from reportgen.story.facts import Facts
 from reportgen.story.messages import Interval, Message, Quantity, keyed
 from reportgen.story.tables import Cell, Row, Table, column, number
-from reportgen.story.terms import form_of, is_at_threshold, metric, title
+from reportgen.story.terms import form_of, is_at_threshold, metric, segment_name, title
 
-MOST_ON_PAPER = 50
+MOST_ON_PAPER, PARTS_ON_PAPER = 50, 14
 LIKE_RATES = 0.05
 _OF_TWO_CLASSES = ("recall", "precision", "auc", "capture_at_20")
 _OF_MANY_CLASSES = ("accuracy", "balanced_accuracy", "macro_f1")
@@ -65,8 +67,43 @@ def baseline(facts: Facts) -> Section | None:
                 Message("baseline_auc_test", p_value=p_value) if p_value.value is not None else None,
             ),
             _differences(facts),
+            paragraph(who_changes(facts), how_to_settle(facts) if comparison.rows_needed else None),
+            *_by_part(facts),
         ],
     )
+
+
+def _by_part(facts: Facts) -> list[Table]:
+    """A table for the segments, and one for the periods."""
+    changes = facts.evaluation.comparison.changes if facts.evaluation.comparison else None
+    tables = []
+    for key, is_period in (("segments", False), ("periods", True)):
+        parts = [part for part in (changes.parts if changes else []) if (part.column is None) == is_period]
+        worse = facts.evaluation.marks.worse_than_current
+        first = sorted(parts[::-1] if is_period else parts, key=lambda part: (part.column, part.value) not in worse)
+        rows = [
+            _part_row(part, facts, (part.column, part.value) in worse, part in first[:PARTS_ON_PAPER]) for part in parts
+        ]
+        columns = [column(key.removesuffix("s"), 24), column("measure", 16, words=True), column("this_model")]
+        columns += [column("current_model"), column("difference"), column("range", 20)]
+        notes = [
+            Message("parts_are_as_counted"),
+            *([Message("parts_worse_are_marked")] if worse and not is_period else []),
+        ]
+        if len(rows) > 1:
+            tables.append(Table(keyed("table_both_by", key), columns, rows, ("long",), titled=True, notes=notes))
+    return tables
+
+
+def _part_row(part: PartChange, facts: Facts, is_worse: bool, on_paper: bool) -> Row:
+    current = part.baseline[part.judged_on]
+    own = Estimate() if part.lead.value is None else Estimate(current.number + part.lead.value)
+    form = "count" if part.judged_on == "gain" and not facts.priced else form_of(part.judged_on)
+    *both, difference, span = _cells(own, current, part.lead, form)
+    cells = [Cell(title(part.judged_on)), *both, difference._replace(look="marked") if is_worse else difference, span]
+    if part.column is None:
+        return Row(Message("period_name", period=part.value), cells, on_paper=on_paper)
+    return Row(segment_name(part.value), cells, part.column, on_paper=on_paper)
 
 
 def _have_like_rates(first: Metrics, second: Metrics) -> bool:

@@ -3,11 +3,10 @@
 from itertools import groupby
 
 from reportgen.evaluation.parts import Segment
-from reportgen.story.blocks import Section, paragraph
+from reportgen.story.blocks import Block, Section, Subheading, paragraph
 from reportgen.story.facts import Facts
-from reportgen.story.messages import Message
-from reportgen.story.sections.shared import backtest_cell, backtest_note
-from reportgen.story.tables import Column, Row, Table, column, number, ranged
+from reportgen.story.messages import Message, Quantity
+from reportgen.story.tables import Cell, Column, Row, Table, column, number, ranged
 from reportgen.story.terms import POOLED, form_of, metric, segment_name, short_names, title
 
 MOST_ON_PAPER = 14
@@ -33,12 +32,43 @@ def segments(facts: Facts) -> Section | None:
     )
     tables = [_table(facts, name, list(members)) for name, members in groupby(every, key=lambda each: each.column)]
     notes = paragraph(
-        *(backtest_note(facts, "robustness") if any(map(_has_backtest, every)) else []),
+        Message("segments_expected_is") if any(map(_has_backtest, every)) else None,
         Message("segments_pooled") if any(segment.value.endswith(POOLED) for segment in every) else None,
         look="small",
     )
+    selection = [block for name in facts.evaluation.marks.protected for block in _selection(name, every)]
     heading = heading or ("segments_alike" if any(map(_testable, every)) else "segments_too_small")
-    return Section("segments", Message(heading), [intro, *tables, notes] if tables else [])
+    return Section("segments", Message(heading), [intro, *tables, notes, *selection] if tables else [])
+
+
+def _selection(name: str, every: list[Segment]) -> list[Block | None]:
+    """Which side is the favourable one is the owner's to say, so both are shown."""
+    members = [
+        each for each in every if each.column == name and metric(each.metrics, "flagged_ratio").value is not None
+    ]
+    if len(members) < 2:
+        return []
+    names = short_names((each.value for each in members), 40)
+    rows = []
+    for segment in members:
+        metrics, flagged = segment.metrics, segment.metrics["share_flagged"]
+        cells = [number(metrics["prevalence"].value, "percent")]
+        for share, ratio in ((flagged, "flagged_ratio"), (flagged.rescaled(-1, 1), "unflagged_ratio")):
+            cells += [number(share.value, "percent"), ranged(metrics[ratio], "decimal")]
+        rows.append(Row(segment_name(names[segment.value]), cells))
+    keys = ("observed", "share_flagged", "to_the_highest", "share_unflagged", "to_the_highest")
+    least, most = (pick(members, key=lambda each: each.metrics["share_flagged"].number) for pick in (min, max))
+    gap = Message(
+        "selection_gap",
+        most=most.metrics["share_flagged"].value,
+        first=segment_name(most.value),
+        least=least.metrics["share_flagged"].value,
+        second=segment_name(least.value),
+    )
+    table = Table(
+        Message("table_selection"), [Column(name, 20), *map(column, keys)], rows, notes=[Message("selection_ratio_is")]
+    )
+    return [Subheading(Message("selection_title", column=name)), paragraph(gap if least is not most else None), table]
 
 
 def _marked(facts: Facts, segment: Segment) -> set[str]:
@@ -65,14 +95,15 @@ def _table(facts: Facts, name: str, members: list[Segment]) -> Table:
         metrics, marked = segment.metrics, _marked(facts, segment)
         cells = [number(metrics["rows"], "count")]
         cells += [number(metrics["prevalence"].value, "fine_percent")] if facts.two else []
-        cells += [backtest_cell(metrics, "prevalence" in marked)] if backtested else []
+        expected = Quantity(metric(metrics, "mean_score").value, "fine_percent")
+        cells += [Cell(expected, look="marked" if "prevalence" in marked else "")] if backtested else []
         cells += [ranged(metric(metrics, each), form_of(each), marked=each in marked, bar=True) for each in drawn]
         heading = segment_name(names[segment.value])
         note = Message("too_few_to_tell") if members[1:] and not _testable(segment) else None
         rows.append(Row(heading, cells, note, on_paper=segment.value in on_paper))
     columns = [Column(name, 36 if facts.many else 16), column("rows", 14 if facts.many else 10)]
     columns += [column("observed", 10)] if facts.two else []
-    columns += [column("expected_and_backtest", 11)] if backtested else []
+    columns += [column("expected", 10)] if backtested else []
     columns += [Column(title(each), words=True) for each in drawn]
     left_out = facts.test["rows"].number - sum(each.metrics["rows"].number for each in members)
     notes = [Message("segments_left_out", rows=left_out)] if left_out >= 1 else []

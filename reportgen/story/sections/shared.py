@@ -74,7 +74,6 @@ def backtest_note(facts: Facts, section: str) -> list[Text]:
     has_table = {
         "calibration": calibration and calibration.grades[1:],
         "periods": timeline and timeline.periods[1:],
-        "robustness": True,
     }
     first = next((name for name, has in has_table.items() if has and name in facts.settings.sections), section)
     return [Message("backtest_is")] if section == first else []
