@@ -93,7 +93,7 @@ def test_every_option_metric_and_finding_is_documented():
     options, metrics = (PAGES[name].read_text(encoding="utf-8") for name in ("options.md", "metrics.md"))
     judging = (ROOT / "reportgen/judging").rglob("*.py")
     codes = re.findall(r'Finding\(\s*"([a-z-]+)"', "".join(path.read_text("utf-8") for path in judging))
-    assert [name for name in OPTIONS if f"`{flag(name)} " not in options] == []
+    assert [name for name in OPTIONS if not re.search(f"`{flag(name)}[ `]", options)] == []
     named = [name for name in METRICS if not re.search("_at_|_difference", name)] + codes
     assert codes and [name for name in named if f"`{name}`" not in metrics] == []
 
