@@ -187,13 +187,20 @@ class Report:
         return store(Path(folder).expanduser(), self.evaluation, self.content).folder
 
     def apply(
-        self, data: Any, *, output: PathLike | None = None, mistakes: bool = False, **reading: Unpack[TableKeywords]
+        self,
+        data: Any,
+        *,
+        output: PathLike | None = None,
+        mistakes: bool = False,
+        top: int | None = None,
+        **reading: Unpack[TableKeywords],
     ) -> Any:
         """New cases, best first, with their `rank` and this report's `decision`: act, review or pass.
 
         `data` is a path or a table with scores; it needs no outcomes. A pandas or Polars frame comes back as one, and
         anything else as an Arrow table. `output` also writes the list, as .csv, .parquet or .xlsx.
         With `mistakes`, `data` needs outcomes, and only the cases that the rule got wrong are listed.
+        Of many classes, `top` adds each case's further answers.
         """
         from reportgen.delivery import applying, lists
 
@@ -201,7 +208,7 @@ class Report:
         outputs = [] if output is None else [Path(output).expanduser()]
         check_outputs(outputs, lists.WRITERS, [*self._inputs, *paths_in(data)])
         with blaming_the_machine():
-            decided = applying.decide(data, self.evaluation, make_options(reading), mistakes=mistakes)
+            decided = applying.decide(data, self.evaluation, make_options(reading), mistakes=mistakes, top=top)
             lists.write_lists(decided, outputs)
             for warning in decided.warnings:
                 warnings.warn(warning, stacklevel=2)

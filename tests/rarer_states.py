@@ -82,7 +82,7 @@ STATES = {
         {"score": ["model 1", "model 2"], "baseline_score": "model 3"},
         "even the best candidate does worse",
     ),
-    "two tied": (rivals(1.5, 1.5), {"score": ["model 1", "model 2"]}, "this test cannot tell it from “model"),
+    "two tied": (rivals(1.5, 1.5), {"score": ["model 1", "model 2"]}, "It is a tie between “model"),
     "overall": (model(rate=0.5), {"optimize": "accuracy"}, "of cases are called right"),
     "flags do not pay": (CLASSES_ONLY, OFFER | {"action_cost": 70}, "Acting on the model’s flags does not pay."),
     "no threshold pays": (model(), OFFER | {"action_cost": 90, "threshold": 0.5}, "Doing nothing would pay better."),
@@ -169,7 +169,7 @@ STATES = {
         {"actual": TICKETS["actual"]}
         | {name: sometimes_right(share) for name, share in zip("abc", (0.7, 0.69, 0.5), strict=True)},
         {"score": ["a", "b", "c"]},
-        "this test cannot tell it from “b”",
+        "It is a tie between “a” and “b”.",
     ),
     "outcomes without a row": (
         {"id": np.arange(3000), "score": model()["score"]},
@@ -187,7 +187,7 @@ STATES = {
             {"actual": STEADY["actual"], "scored_on": STEADY["scored_on"]}, predicted=lambda d: STEADY["score"] > 0.4
         ),
         BY_MONTH,
-        "Act on the model’s flags.",
+        "Use this model. It is right for 67% of positive cases",
     ),
     "sixty days": (
         changed(
@@ -298,7 +298,7 @@ STATES = {
     "common positives, flags": (
         {"actual": model(rate=0.9)["actual"], "predicted": model(rate=0.9, separation=2)["score"] > 0.8},
         {},
-        "Act on the model’s flags. That drops 74%",
+        "It is right for 92% of positive cases and 74% of negative cases.",
     ),
     "spare places that pay": (FIVE_SCORES, OFFER | {"capacity": 380}, "fill up to 380 at random"),
     "a few spare places": (FIVE_SCORES, {"capacity": 235}, "You have room for 235"),
@@ -591,7 +591,7 @@ STATES = {
     "the same top cases": (
         rivals(3, 3, rows=300),
         {"score": "model 1", "baseline_score": "model 2", "capacity": 15},
-        "do equally well. Test again",
+        "the two models do equally well.",
     ),
     "everyone gains as much": (
         model(separation=0.8),

@@ -80,7 +80,7 @@ def test_the_command_line_wins_over_the_settings_file(cli, write):
     ("arguments", "message"),
     [
         ("report absent.csv", "no file absent.csv"),
-        ("report in.csv -o r.docx", ".html"),
+        ("report in.csv -o r.pptx", ".html"),
         ("report in.json -o in.json", "is an input"),
         ("report in.csv -o link.json", "is an input"),
         ("metrics in.csv --treshold 1", 'Did you mean "--threshold"'),

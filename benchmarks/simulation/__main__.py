@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from benchmarks.simulation import advice, affected, alarms, comparisons, coverage
+from benchmarks.simulation import advice, affected, alarms, comparisons, coverage, routing
 from benchmarks.simulation.worlds import CLASS_GRID, GRID
 
 TREES = ("forest", "boosting", "logistic")
@@ -158,7 +158,13 @@ def actions(pool, runs):
     )
 
 
-PARTS = {part.__name__: part for part in (intervals, floors, findings, time, spots, winners, money, actions)}
+def classes(pool, runs):
+    found = results({kind: pool.submit(routing.kept_savings, kind, runs // 50) for kind in routing.MODELS})
+    rows = ([kind, f"{kept.mean():.1%}", f"{kept.min():.1%}"] for kind, kept in found.items())
+    table(["Model", "Saving kept, on average", "At worst"], rows)
+
+
+PARTS = {part.__name__: part for part in (intervals, floors, findings, time, spots, winners, money, actions, classes)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -13,10 +13,12 @@ from reportgen.analysis.deciding.review import at_least_reviewed
 from reportgen.analysis.drift import stability
 from reportgen.analysis.payoffs import payoff_of
 from reportgen.analysis.ranking import CLASS_THRESHOLD, Ranking, by_score, by_value
+from reportgen.analysis.routing import cheapest_answers
 from reportgen.errors import InputError
 from reportgen.evaluation.parts import Chances
 from reportgen.evaluation.record import Evaluation
 from reportgen.evaluation.results import ManyClasses, TwoClasses
+from reportgen.evaluation.routing import cost_matrix
 from reportgen.evaluation.top_of_list import as_page_one_has
 from reportgen.reading.predictions import Rows
 from reportgen.settings.capacity import limit_of
@@ -64,6 +66,9 @@ def decisions_for(rows: Rows, evaluation: Evaluation) -> Applied:
     results, answer, chance = as_page_one_has(evaluation), None, None
     if isinstance(results, ManyClasses):
         rows = with_top_class(rows)
+        if results.pricing and results.pricing.chances:
+            costs = cost_matrix(evaluation.reading.prices, evaluation.reading.classes)
+            rows = replace(rows, predicted=cheapest_answers(rows, results.pricing.chances, costs))
         key, decision, shift = _answers(rows, results)
         answer = rows.predicted
     else:
@@ -75,6 +80,19 @@ def decisions_for(rows: Rows, evaluation: Evaluation) -> Applied:
     return Applied(order, decision, shift, _far_apart(decision == ACT, results), answer, chance)
 
 
+def further_answers(rows: Rows, answer: Integers | None, top: int) -> list[Integers]:
+    """Each row's second to `top`th answer: the other classes, by the file's own scores."""
+    if answer is None or rows.score is None:
+        raise InputError("--top needs three or more classes, with a score for each.")
+    if not 1 <= top <= len(rows.score):
+        raise InputError(f"--top must be from 1 to {len(rows.score):,}, the number of classes.")
+    left, answers, each_row = rows.score.copy(), [answer], np.arange(len(answer))
+    for _ in range(top - 1):
+        left[answers[-1], each_row] = -np.inf
+        answers.append(left.argmax(axis=0).astype(np.int16))
+    return answers[1:]
+
+
 def mistakes_of(rows: Rows, applied: Applied, evaluation: Evaluation) -> tuple[Integers, Integers]:
     """The rows that were decided wrongly, the costliest and then the surest first; and each one's index in `MISTAKES`.
 
@@ -84,6 +102,9 @@ def mistakes_of(rows: Rows, applied: Applied, evaluation: Evaluation) -> tuple[I
         sureness = with_top_class(rows).confidence
         wrong = np.flatnonzero((applied.decision == ACT) & (applied.answer != rows.outcome))
         order = wrong if sureness is None else wrong[np.argsort(-sureness[wrong], kind="stable")]
+        if prices := evaluation.reading.prices:
+            costs = cost_matrix(prices, evaluation.reading.classes)[rows.outcome, applied.answer]
+            order = order[np.argsort(-costs[order], kind="stable")]
         return order, np.full(len(order), MISTAKES.index("wrong-class"), np.int8)
     wrong = np.flatnonzero(applied.decision == np.where(rows.outcome, PASS, ACT))
     # Without chances, a case's place by score stands in for one.

@@ -1,7 +1,11 @@
 """Options that do not fit each other, or the kind of predictions."""
 
+import numpy as np
+
 from reportgen.analysis.deciding.objectives import objective_of
-from reportgen.errors import InputError
+from reportgen.errors import InputError, quoted
+from reportgen.evaluation.record import Reading
+from reportgen.evaluation.routing import cost_matrix
 from reportgen.reading.predictions import Predictions
 from reportgen.settings.bands import bands_of
 from reportgen.settings.capacity import limit_of
@@ -34,6 +38,19 @@ def check_settings(settings: Settings) -> None:
             raise InputError(f"--review-from must lie {side} --threshold, or no case would be left to review.")
 
 
+def _check_prices(reading: Reading, when_sure: str | None) -> None:
+    if when_sure:
+        raise InputError(
+            f"--cost-table has no price for handing a case to a person. Leave out either it or {when_sure}."
+        )
+    if len(lacking := np.argwhere(np.isnan(cost_matrix(reading.prices, reading.classes)[:, :-1]))):
+        actual, predicted = (quoted(reading.classes[place]) for place in lacking[0])
+        raise InputError(
+            f"The cost table has no cost for answering {predicted} where the truth is {actual}. "
+            "Add that row, or a first row *,*,COST for all other mistakes."
+        )
+
+
 def check_fit(predictions: Predictions, settings: Settings) -> None:
     def first_given(names: tuple[str, ...]) -> str | None:
         return next((flag(name) for name in names if getattr(settings, name) is not None), None)
@@ -42,6 +59,8 @@ def check_fit(predictions: Predictions, settings: Settings) -> None:
         reversed_by = (flag(name) for name in ("direction", "baseline_direction") if getattr(settings, name) == "lower")
         if option := first_given(_TWO_CLASSES_ONLY) or next(reversed_by, None):
             raise InputError(f"{option} applies to one class against the rest. Name that class with --positive.")
+        if predictions.reading.prices:
+            _check_prices(predictions.reading, first_given(_MANY_CLASSES_ONLY))
         return
     if option := first_given(_MANY_CLASSES_ONLY):
         raise InputError(f"{option} applies to three or more classes. For two, use --threshold and --review-from.")

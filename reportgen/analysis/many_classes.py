@@ -19,6 +19,7 @@ from reportgen.analysis.comparing.influences import GOAL, class_figures
 from reportgen.analysis.curves import FEW_CURVE_POINTS, curve_of
 from reportgen.analysis.drift import stability
 from reportgen.analysis.ranking import Ranking, sampling_of
+from reportgen.analysis.routing import Routing, as_a_score, total_cost
 from reportgen.analysis.samples import score_metrics
 from reportgen.errors import InputError
 from reportgen.evaluation.goal import Goal
@@ -28,10 +29,10 @@ from reportgen.reading.predictions import ModelRows, Rows
 from reportgen.settings.options import Settings
 from reportgen.stats import multiclass
 from reportgen.stats.arrays import Floats, effective_size, in_parallel
-from reportgen.stats.catalogue import FOR_EACH_CLASS, METRICS
+from reportgen.stats.catalogue import FOR_EACH_CLASS, METRICS, TOP_PLACES
 from reportgen.stats.cells import Cells
 from reportgen.stats.estimate import Estimate, Metrics
-from reportgen.stats.intervals import difference
+from reportgen.stats.intervals import difference, proportion
 from reportgen.stats.measuring import Tally, measure
 from reportgen.stats.multiclass import ClassScores, class_cells
 
@@ -48,6 +49,7 @@ class ManyClassAnalysis:
     goal: Goal
     # For the best of several: what being picked adds to its score on the goal.
     flattery: float | None = None
+    routing: Routing | None = None
 
     @property
     def rows(self) -> Rows:
@@ -55,11 +57,24 @@ class ManyClassAnalysis:
 
     @cached_property
     def _matrix(self) -> ClassMatrix:
-        return class_matrix(with_top_class(self.rows), len(self.names))
+        return class_matrix(self.answered, len(self.names))
+
+    @cached_property
+    def answered(self) -> Rows:
+        """The test rows, with the rule's answers."""
+        return self._answer(self.rows)
+
+    def _answer(self, rows: Rows) -> Rows:
+        return self.routing.answered(rows) if self.routing else with_top_class(rows)
+
+    def _cost(self, matrix: ClassMatrix) -> Metrics:
+        rows = matrix.rows
+        return {"cost": total_cost(rows, rows.predicted, self.routing.costs).estimate} if self.routing else {}
 
     @cached_property
     def _measured(self) -> tuple[Metrics, dict[str, Sample]]:
-        return _measured(self._matrix, self.names, self.settings)
+        metrics, classes = _measured(self._matrix, self.names, self.settings)
+        return metrics | self._cost(self._matrix), classes
 
     @cached_property
     def _answering(self) -> AnsweringAnalysis | None:
@@ -67,6 +82,8 @@ class ManyClassAnalysis:
 
     def figures(self, wanted: Collection[str]) -> dict[str, Figure]:
         of_the_rule = self._answering.figures() if GOAL in wanted and self._answering else {}
+        if GOAL in wanted and self.routing:
+            of_the_rule = {GOAL: as_a_score(self.routing.on_new_cases)}
         return class_figures(self._matrix, self._measured[0], wanted) | of_the_rule
 
     def summary(self) -> ManyClasses:
@@ -99,7 +116,13 @@ class ManyClassAnalysis:
         }
         answering = self._answering if self.goal.criterion == "share_answered" else None
         when_sure = answering.results(breakdowns_of(self.rows)) if answering else None
-        return replace(self.summary(), classes=classes, answering=when_sure)
+        results = replace(self.summary(), classes=classes, answering=when_sure)
+        if not self.routing:
+            return results
+        counts = self._matrix.counts
+        return replace(
+            results, matrix=counts[:, :-1].tolist(), invalid=counts[:, -1].tolist(), expected=self._expected()
+        )
 
     def in_full(self) -> ManyClasses:
         matrix, (metrics, classes) = self._matrix, self._measured
@@ -123,6 +146,7 @@ class ManyClassAnalysis:
             answering=answering.results(breakdowns) if answering else None,
             lead_over_largest=self._lead_over_largest(),
             expected=self._expected(),
+            pricing=self.routing.pricing(matrix, self.names) if self.routing else None,
             disagreements=self._disagreements(),
             segments=many_class_segments(matrix, breakdowns),
             timeline=timeline,
@@ -130,7 +154,7 @@ class ManyClassAnalysis:
         )
         if self.model.train is None:
             return results
-        training = class_matrix(with_top_class(self.model.train), len(self.names))
+        training = class_matrix(self._answer(self.model.train), len(self.names))
         trained = _measured(training, self.names, self.settings)[0]
         shares = [each.counts.sum(axis=0) / each.counts.sum() for each in (training, matrix)]
         sizes = [effective_size(each.counts.sum(), each.squares.sum()) for each in (training, matrix)]
@@ -138,6 +162,8 @@ class ManyClassAnalysis:
         return replace(results, train=Sample(trained), overfit=overfit, drift=stability(shares, sizes))
 
     def _expected(self) -> Metrics:
+        if self.routing:
+            return {"cost": self.routing.on_new_cases.estimate.rescaled(1, self.flattery or 0)}
         if not self.flattery or self.goal.criterion != "accuracy":
             return {}
         metrics = self._measured[0]
@@ -153,9 +179,10 @@ class ManyClassAnalysis:
         return SharedRows(rows).paired(self.figures(["accuracy"])["accuracy"], other["accuracy"]).estimate
 
     def _disagreements(self) -> float | None:
-        given, used = self.rows, self._matrix.rows
+        given = self.rows
         if given.predicted is None:
             return None
+        used = with_top_class(given) if self.routing else self.answered
         return changed(used, score=None, segments={}).take(given.predicted != used.predicted).size
 
 
@@ -191,7 +218,28 @@ def _measured(matrix: ClassMatrix, names: list[str], settings: Settings) -> tupl
     for name, metric in METRICS.items():
         if metric.of_class_scores:
             metrics[name] = metric.of_class_scores(scores) if scores else Estimate(reason="no-scores")
-    return metrics, dict(zip(names, samples, strict=True))
+    return metrics | _among_the_first(rows), dict(zip(names, samples, strict=True))
+
+
+def _among_the_first(rows: Rows) -> Metrics:
+    """How often the right class is among the highest scores. Classes that tie for the last places share them."""
+    if rows.score is None:
+        return {}
+    own = rows.score[rows.outcome, np.arange(len(rows.outcome))]
+    above, level = ((compare(rows.score, own)).sum(axis=0, dtype=np.int16) for compare in (np.greater, np.equal))
+    mass = np.ones(len(own)) if rows.mass is None else rows.mass
+    squares, sampling = mass if rows.squares is None else rows.squares, sampling_of(rows)
+
+    def share(places: int) -> Estimate:
+        credit = np.clip((places - above) / level, 0, 1)
+        hits, misses, hit_squares, miss_squares = (
+            float(each @ part) / rows.repeats for each in (mass, squares) for part in (credit, 1 - credit)
+        )
+        design = sampling.design(lambda: ((credit < 0.5).view(np.int8), 2))
+        effect = design.effect(lambda: np.array([1.0, 0.0]), np.ones(2, dtype=bool))
+        return proportion(hits, misses, hit_squares, miss_squares, effect.inflation)
+
+    return {f"top_{places}_accuracy": share(places) for places in TOP_PLACES if places < len(rows.score)}
 
 
 def _class_scores(

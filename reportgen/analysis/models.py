@@ -19,17 +19,20 @@ from reportgen.analysis.comparing.mixes import in_the_same_mix
 from reportgen.analysis.comparing.saved import against_saved, check_saved
 from reportgen.analysis.curves import FEW_CURVE_POINTS
 from reportgen.analysis.rivals import with_rivals
+from reportgen.analysis.routing import restated_cost
 from reportgen.analysis.run import Measured, Run, figure_name
 from reportgen.analysis.treatment import Treatment
 from reportgen.analysis.two_class_details import in_full
 from reportgen.analysis.two_classes import CHANCE, TwoClassAnalysis
 from reportgen.analysis.weak_spots import search
 from reportgen.evaluation.goal import Goal
+from reportgen.evaluation.parts import Sample
 from reportgen.evaluation.record import Evaluation
 from reportgen.evaluation.results import Comparison, League, ManyClasses, Model, TwoClasses
 from reportgen.reading.predictions import ModelRows, Predictions
 from reportgen.settings.options import Settings
 from reportgen.stats.arrays import in_parallel
+from reportgen.stats.intervals import difference
 from reportgen.support import progress
 
 
@@ -78,6 +81,12 @@ def analyse(predictions: Predictions, settings: Settings, saved_baseline: Evalua
     # This comes last: what it adds to the range is the same for every candidate, so the choice must not widen it.
     if isinstance(reported.results, ManyClasses) and isinstance(theirs := against.baseline.results, ManyClasses):
         comparison = in_the_same_mix(comparison, reported.results, theirs, grouped=against.grouped)
+        if run.costs is not None and not comparison.paired:
+            # Whatever prices it was saved with, and whatever its test's size and mix.
+            cost = restated_cost(theirs, reported.results, run.costs)
+            comparison = replace(comparison, lead=difference(cost, reported.results.expected["cost"]))
+            theirs = replace(theirs, test=Sample(theirs.test.metrics | {"cost": cost}), expected={"cost": cost})
+            against = against._replace(baseline=replace(against.baseline, results=theirs))
     models = _with_weak_spots(models, run, reported, against.treatment)
     return Analysed([*models, against.baseline], league, with_rows_needed(comparison, model.test.size))
 
@@ -124,6 +133,12 @@ def _in_full(run: Run, model: ModelRows, goal: Goal, flattery: float | None) -> 
 def _flattery_by_name(reported: Measured, goal: Goal) -> dict[str, float]:
     """How far page one's figures lie under those that were compared with the baseline's."""
     results = reported.results
+    if isinstance(results, ManyClasses) and results.pricing:
+        return (
+            {"cost": reported.figures[GOAL].estimate.number + results.expected["cost"].number}
+            if reported.figures
+            else {}
+        )
     if isinstance(results, ManyClasses):
         return {name: results.test.metrics[name].number - each.number for name, each in results.expected.items()}
     if not reported.figures:

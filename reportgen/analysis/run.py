@@ -12,13 +12,16 @@ from reportgen.analysis.comparing.differences import Figure
 from reportgen.analysis.comparing.influences import GOAL
 from reportgen.analysis.many_classes import ManyClassAnalysis
 from reportgen.analysis.ranking import CLASS_THRESHOLD, by_score
+from reportgen.analysis.routing import Routing
 from reportgen.analysis.treatment import Treatment, treatment_of
 from reportgen.analysis.two_classes import TwoClassAnalysis, by_score_of
 from reportgen.evaluation.goal import SKILLS, Goal, Output, goal_of
 from reportgen.evaluation.parts import Skill
 from reportgen.evaluation.results import Criterion, ManyClasses, TwoClasses
+from reportgen.evaluation.routing import cost_matrix
 from reportgen.reading.predictions import ModelRows, Predictions
 from reportgen.settings.options import Settings
+from reportgen.stats.arrays import Floats
 from reportgen.stats.cells import Projection
 
 
@@ -49,6 +52,11 @@ class Run:
         models = [*predictions.candidates, *filter(None, [predictions.baseline])]
         return {model.name: within_folds(by_score(model.test, self._settings_of(model))) for model in models}
 
+    @cached_property
+    def costs(self) -> Floats | None:
+        reading = self.predictions.reading
+        return cost_matrix(reading.prices, reading.classes) if reading.prices else None
+
     def _settings_of(self, model: ModelRows) -> Settings:
         baseline = self.predictions.baseline
         is_baseline = baseline is not None and model.name == baseline.name
@@ -60,6 +68,7 @@ class Run:
         if self.predictions.reading.positive is None:
             are_sure = all(model.test.score is not None or model.test.confidence is not None for model in models)
             output = "many-scores" if are_sure else "many-classes"
+            output = "many-priced" if self.predictions.reading.prices else output
         folds = [self._in_folds.get(model.name) for model in models]
         if len(models) > 1 and all(folds) and any(each and each.differ for each in folds):
             output = "scores-by-fold"
@@ -77,7 +86,8 @@ class Run:
         """`by_row` says that its AUC will be compared. `onto` restates it for other cases than the settings name."""
         predictions, settings = self.predictions, self._settings_of(model)
         if predictions.reading.positive is None:
-            return ManyClassAnalysis(model, settings, predictions.reading.classes, goal, flattery)
+            routing = None if self.costs is None else Routing(model, self.costs, settings.score_kind == "rank")
+            return ManyClassAnalysis(model, settings, predictions.reading.classes, goal, flattery, routing)
         projection = onto or Projection(settings.prevalence, settings.population)
         alone = len(predictions.candidates) == 1 and predictions.baseline is None and not settings.weak_spots
         tuning = by_score_of(model, settings, projection, by_row=by_row, alone=alone)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.analysis.answering import with_top_class
 from reportgen.analysis.chances import Calibrated
 from reportgen.analysis.many_classes import ManyClassAnalysis
 from reportgen.analysis.ranking import Ranking
@@ -26,6 +25,8 @@ class Treatment(NamedTuple):
     # Each row's chance of being flagged; None for many classes.
     flags: Numbers = None
     factors: Factors = (1.0, 1.0)
+    # For many classes, from `cost_matrix`.
+    costs: Floats | None = None
 
     @property
     def right(self) -> Floats:
@@ -59,8 +60,9 @@ def treatment_of(analysis: TwoClassAnalysis | ManyClassAnalysis) -> Treatment:
     if isinstance(analysis, TwoClassAnalysis):
         flags = analysis.choice.selection.flags()
         return Treatment(analysis.rows, analysis.ranking, analysis.has_scores, flags, analysis.tuning.factors)
-    rows = replace(with_top_class(analysis.rows), score=None)
+    rows = replace(analysis.answered, score=None)
     key = np.zeros(len(rows.outcome)) if rows.confidence is None else rows.confidence
+    ranking = Ranking(replace(rows, outcome=rows.predicted == rows.outcome), key)
     return Treatment(
-        rows, Ranking(replace(rows, outcome=rows.predicted == rows.outcome), key), rows.confidence is not None
+        rows, ranking, rows.confidence is not None, costs=analysis.routing.costs if analysis.routing else None
     )

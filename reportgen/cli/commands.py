@@ -190,7 +190,9 @@ def _apply(run: Run) -> int:
 
     given = run.arguments
     check_outputs(given.output, lists.WRITERS, [given.saved, given.file])
-    decided = applying.decide(given.file, read_saved(given.saved), run.options(), mistakes=given.mistakes)
+    decided = applying.decide(
+        given.file, read_saved(given.saved), run.options(), mistakes=given.mistakes, top=given.top
+    )
     lists.write_lists(decided, given.output)
     run.say(*decided.summary)
     run.wrote(given.output)

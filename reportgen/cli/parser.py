@@ -115,6 +115,7 @@ def build_parser() -> argparse.ArgumentParser:
     apply.writes("a .csv, .parquet or .xlsx file to write (repeatable)", required=True)
     mistakes = "of a file with outcomes, list only the cases that the rule got wrong"
     apply.add("Output", "--mistakes", action="store_true", help=mistakes)
+    apply.add("Output", "--top", metavar="K", type=int, help="of many classes, also give the second to Kth answer")
     apply.options(TableKeywords.__annotations__)
 
     render = _Command(commands, "render SAVED -o PATH", "draw a saved evaluation again")

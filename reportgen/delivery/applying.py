@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from reportgen.analysis.applying import MISTAKES, Applied, check_applicable, decisions_for, mistakes_of
+from reportgen.analysis.applying import MISTAKES, Applied, check_applicable, decisions_for, further_answers, mistakes_of
 from reportgen.delivery.column_types import Untyped
 from reportgen.errors import listed, quoted
 from reportgen.evaluation.record import Evaluation, OwnReading
@@ -61,7 +61,9 @@ class Decided:
         return range(0, max(len(self.order), 1), ROWS_AT_A_TIME)
 
 
-def decide(data: Any, evaluation: Evaluation, options: Options, *, mistakes: bool = False) -> Decided:
+def decide(
+    data: Any, evaluation: Evaluation, options: Options, *, mistakes: bool = False, top: int | None = None
+) -> Decided:
     """With `mistakes`, only the cases that the rule got wrong. That rule may even be one that is ruled out."""
     if not mistakes:
         check_applicable(evaluation)
@@ -83,6 +85,8 @@ def decide(data: Any, evaluation: Evaluation, options: Options, *, mistakes: boo
         added["chance"] = _padded(applied.chance[order], len(undecided))
     if applied.answer is not None:
         added["answer"] = words(applied.answer[order], evaluation.reading.classes)
+    for place, answer in enumerate([] if top is None else further_answers(rows, applied.answer, top), 2):
+        added[f"answer_{place}"] = words(answer[order], evaluation.reading.classes)
     if kinds is not None:
         added["mistake"] = words(kinds, MISTAKES)
     names = _making_room(table.column_names, added)

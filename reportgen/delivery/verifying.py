@@ -20,7 +20,7 @@ from reportgen.settings.options import Options, flag
 from reportgen.support.hashing import sha256_of
 
 MOST_NAMED = 5
-_OTHER_INPUTS = ("train", "truth", "baseline")
+_OTHER_INPUTS = ("train", "truth", "baseline", "cost_table")
 
 
 class Check(NamedTuple):

@@ -100,6 +100,8 @@ def _of_many_classes(results: ManyClasses) -> Iterator[tuple[str, Metrics]]:
     if decision:
         yield "", {"threshold": Estimate(decision.threshold)}
     yield "expected/", results.expected
+    if results.pricing:
+        yield "by_score/", results.pricing.likeliest
     if decision and (decision.tuned_on or decision.is_best_of_several):
         yield "expected/", {new: decision.expected[old] for old, new in ANSWERED.items()}
     for name, sample in results.classes.items():

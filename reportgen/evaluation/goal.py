@@ -23,7 +23,7 @@ from reportgen.stats.goals import mixed_goal, weighted_mean
 
 # What the models give. For many classes, a confidence counts as a score. Scores go by fold where the folds' scales
 # differ, so that no one threshold suits them.
-Output = Literal["scores", "scores-by-fold", "two-classes", "many-scores", "many-classes"]
+Output = Literal["scores", "scores-by-fold", "two-classes", "many-scores", "many-classes", "many-priced"]
 # These say how good a model is whatever its rule.
 SKILLS = ("auc", "auc_within_folds", "balanced_accuracy", "accuracy")
 # By a floor's rule: the figure that it leaves free.
@@ -40,6 +40,7 @@ _SKILL_OF: dict[Output, Criterion] = {
     "two-classes": "balanced_accuracy",
     "many-scores": "accuracy",
     "many-classes": "accuracy",
+    "many-priced": "accuracy",
 }
 _COSTS = (*AMOUNTS, "cost_ratio", "success_rate")
 
@@ -75,6 +76,8 @@ class Goal:
         criterion = criterion or self.criterion
         if criterion in SKILLS:
             return option.test.metrics.get(criterion, Estimate())
+        if criterion == "cost":
+            return option.test.metrics.get(criterion, Estimate()).rescaled(-1)
         return self.score_of_rule(option.rule) if option.rule else Estimate()
 
     def score_of_rule(self, rule: Decision) -> Estimate:
@@ -128,6 +131,9 @@ class Goal:
 
         Skill is no excuse for a rule that does clearly worse as it stands, as that rule is what would be used.
         """
+        if self.criterion == "cost":
+            # Answering by cost lowers the accuracy on purpose, so that cannot stand in.
+            return self.criterion
         if self.criterion not in SKILLS and keeps_the_limits(own.rule, other.rule):
             lead = lead_on(self.criterion)
             if lead.value is not None and (is_for_this_goal or standing_of(lead) == "worse"):
@@ -149,6 +155,8 @@ def goal_of(settings: Settings, output: Output) -> Goal:
     def goal(criterion: Criterion, *names: str) -> Goal:
         return Goal(criterion, tuple(getattr(settings, name) for name in names), skill, settings)
 
+    if output == "many-priced":
+        return goal("cost")
     if output == "scores-by-fold":
         return goal("auc_within_folds")
     if any(getattr(settings, name) is not None for name in _COSTS):
@@ -166,6 +174,8 @@ def goal_of(settings: Settings, output: Output) -> Goal:
 
 def output_of(option: Option) -> Output:
     metrics = option.test.metrics
+    if "classes" in metrics and "cost" in metrics:
+        return "many-priced"
     if "classes" in metrics:
         return "many-scores" if option.rule else "many-classes"
     return "two-classes" if metrics["auc"].reason == "no-scores" else "scores"

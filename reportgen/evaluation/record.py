@@ -7,6 +7,7 @@ from msgspec import Meta
 
 from reportgen.evaluation.parts import Record
 from reportgen.evaluation.results import Comparison, League, ManyClasses, Model, Standing, TwoClasses
+from reportgen.evaluation.routing import Price
 from reportgen.settings.options import Period, Settings
 from reportgen.stats.estimate import Estimate
 
@@ -109,7 +110,8 @@ class OwnReading(Record, frozen=True):
 class Reading(Record, frozen=True):
     """What was read, and each choice made on the way."""
 
-    # By role: `predictions` (or `predictions/NAME` for each of several files), `truth`, `train`, `baseline`, `model`.
+    # By role: `predictions` (or `predictions/NAME` for each of several files), `truth`, `train`, `baseline`, `model`
+    # and `cost_table`.
     sources: dict[str, Source]
     # By role, which is the option's name where there is one.
     columns: dict[str, list[str]]
@@ -122,6 +124,8 @@ class Reading(Record, frozen=True):
     remarks: list[str]
     # Where there are several candidates, by name.
     by_model: dict[str, OwnReading] = {}
+    # The rows of `--cost-table`.
+    prices: list[Price] = []
     # Those that `--weak-spots` could search.
     unused_columns: int = 0
     skipped_elsewhere: float = 0

@@ -20,12 +20,14 @@ from reportgen.evaluation.parts import (
     Segment,
     Timeline,
 )
+from reportgen.evaluation.routing import Pricing
 from reportgen.stats.estimate import Estimate, Metrics, Series, Values
 
 # What models are judged on. `tp` is the hits within a capacity. `recall`, `tn` and `share_answered` are what a floor on
-# precision, recall or accuracy leaves free. `optimized` is the goal of `--optimize`.
+# precision, recall or accuracy leaves free. `optimized` is the goal of `--optimize`. `cost` is that of many
+# classes' mistakes, and as a score it is negative.
 Criterion = Literal[
-    "gain", "tp", "recall", "tn", "share_answered", "optimized",
+    "gain", "tp", "recall", "tn", "share_answered", "optimized", "cost",
     "auc", "auc_within_folds", "balanced_accuracy", "accuracy",
 ]  # fmt: skip
 Standing = Literal["better", "worse", "too-close", "not-comparable"]
@@ -129,7 +131,9 @@ class ManyClasses(Results, frozen=True, kw_only=True, tag="many-classes"):
     # The accuracy less that of always naming the `largest` class.
     lead_over_largest: Estimate | None = None
     # For the best of several: the accuracies less what being picked adds to them.
+    # With a cost table: the `cost` on new cases.
     expected: Metrics = {}
+    pricing: Pricing | None = None
 
     @property
     def rule(self) -> Decision | None:

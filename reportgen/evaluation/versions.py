@@ -61,7 +61,7 @@ class Version:
         """Gains can be compared only where this is the same."""
         has_changed = changed_since(self.digest)
         methods = self.digest.methods if has_changed("gain") or has_changed("expected/gain") else METHODS
-        return (methods, *(getattr(self.digest.settings, name) for name in _PRICING))
+        return (methods, *self.digest.reading.prices, *(getattr(self.digest.settings, name) for name in _PRICING))
 
     @property
     def scale(self) -> tuple[object, ...]:

@@ -80,11 +80,14 @@ class Facts:
     @property
     def skill(self) -> Estimate:
         """How well the model is told from guessing, on the AUC's scale."""
+        if self.many_classes and (pricing := self.many_classes.pricing):
+            # Answering by cost lowers the accuracy on purpose.
+            return self.on_auc_scale(pricing.likeliest["accuracy"], pricing.likeliest_guessing)
         return self.on_auc_scale(self.metric(self.skill_measure))
 
-    def on_auc_scale(self, skill: Estimate) -> Estimate:
+    def on_auc_scale(self, skill: Estimate, guessing: float | None = None) -> Estimate:
         if self.many_classes:
-            guessing = self.many_classes.guessing["accuracy"] or 0
+            guessing = guessing or self.many_classes.guessing["accuracy"] or 0
             factor = (1 - CHANCE) / (1 - guessing) if guessing < 1 else 0
             skill = skill.rescaled(factor, CHANCE - factor * guessing)
         if skill.value is not None and skill.low is None:

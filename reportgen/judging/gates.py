@@ -31,7 +31,11 @@ def _of_a_model(metric: Metric) -> bool:
         metric.of_classes,
         metric.of_class_scores,
     )
-    return any(computed) or metric.name in ("rows", "classes", "threshold", "net_benefit", "auc_within_folds")
+    return (
+        any(computed)
+        or metric.name.startswith("top_")
+        or metric.name in ("rows", "classes", "threshold", "net_benefit", "auc_within_folds")
+    )
 
 
 def _of_a_rule(metric: Metric) -> bool:

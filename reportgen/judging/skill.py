@@ -166,14 +166,18 @@ def classes(facts: Facts) -> Iterator[Finding]:
     results = facts.many_classes
     if not results or not facts.beats_chance:
         return
-    if weak := [name for name in results.weakest if results.classes[name].metrics["recall"].bounds[1] < WEAK_RECALL]:
+    weak = [name for name in results.weakest if results.classes[name].metrics["recall"].bounds[1] < WEAK_RECALL]
+    if results.pricing:
+        # A rule that answers by cost gives up cheap classes on purpose.
+        weak = [name for name in weak if results.pricing.likeliest_recalls[name].bounds[1] < WEAK_RECALL]
+    if weak:
         yield Finding("weak-class", "caution", {"classes": weak})
     if facts.rarer_cases >= FEW_CASES and results.sparse:
         yield Finding("few-cases", "caution", {"kind": "classes", "classes": results.sparse})
 
 
 def accuracy_misleads(facts: Facts) -> Iterator[Finding]:
-    if facts.one_class:
+    if facts.one_class or (facts.many_classes and facts.many_classes.pricing):
         return
     counted = under_page_ones_rule(facts).test.metrics
     accuracy = counted["accuracy"]

@@ -8,6 +8,7 @@ from reportgen.evaluation.decisions import Decision
 from reportgen.evaluation.goal import standing_of
 from reportgen.evaluation.record import Action, Finding, Gate, Marks, Verdict
 from reportgen.evaluation.results import ManyClasses, TwoClasses
+from reportgen.evaluation.routing import Pricing
 from reportgen.judging.affected import worse_than_current
 from reportgen.judging.calibration import calibration_verdict, has_a_clear_gap
 from reportgen.judging.decisions import is_chosen_by_costs
@@ -39,6 +40,7 @@ ACTIONS: dict[str, Action] = RULING_OUT | {
     "behind-commonest": "do-not-use",
     "current-earns-most": "keep",
     "behind-everyone": "do-not-use",
+    "behind-one-answer": "do-not-use",
     "no-pay": "do-nothing",
     "act-on-all": "act-on-all",
     "ahead-of-baseline": "switch",
@@ -47,6 +49,7 @@ ACTIONS: dict[str, Action] = RULING_OUT | {
     "selected-outcomes": "trial",
     "few-groups": "trial",
     "gain-uncertain": "trial",
+    "saving-uncertain": "trial",
     "thin-margin": "trial",
     "usable": "use",
 }
@@ -64,7 +67,9 @@ def verdict_of(facts: Facts, findings: list[Finding], gates: list[Gate]) -> Verd
     standing = standing_of(facts.comparison.lead) if facts.comparison else None
     reasons = {"usable", *(finding.code for finding in findings if finding.blocks)}
     reasons |= {finding.code for finding in findings if ACTIONS.get(finding.code) == "trial"}
-    if isinstance(facts.results, ManyClasses):
+    if isinstance(facts.results, ManyClasses) and facts.results.pricing:
+        reasons.update(_against_one_answer(facts, facts.results.pricing))
+    elif isinstance(facts.results, ManyClasses):
         reasons.update(_against_the_commonest(facts, facts.results))
     elif not shows_list:
         reasons.update(_against_the_alternatives(facts, facts.results))
@@ -149,6 +154,15 @@ def _against_the_alternatives(facts: Facts, results: TwoClasses) -> Iterator[str
     yield from faults
     if faults & _DOES_WITHOUT and alternatives.best_without_this_model == "current":
         yield "current-earns-most"
+
+
+def _against_one_answer(facts: Facts, pricing: Pricing) -> Iterator[str]:
+    """A current model that costs less than any one answer is ahead of this one, and so is kept."""
+    saving, lead = pricing.saving, facts.comparison.lead.number if facts.comparison else 0
+    if saving.number <= 0 and not saving.number - lead > 0:
+        yield "behind-one-answer"
+    elif saving.bounds[0] <= 0:
+        yield "saving-uncertain"
 
 
 def _against_the_commonest(facts: Facts, results: ManyClasses) -> Iterator[str]:

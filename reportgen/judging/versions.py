@@ -23,7 +23,8 @@ def change_between(new: Version, old: Version) -> Change | None:
 
     def lead_on(criterion: Criterion) -> Estimate:
         # A rule's figures can be compared only for the same cases and prices, and by the same methods.
-        if criterion in SKILLS or new.pricing == old.pricing:
+        is_alike = new.pricing == old.pricing and (criterion != "cost" or new.class_sizes == old.class_sizes)
+        if criterion in SKILLS or is_alike:
             return difference(goal.score(own, criterion), goal.score(theirs, criterion))
         return Estimate()
 

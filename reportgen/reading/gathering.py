@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 from msgspec import structs
 
 from reportgen.errors import InputError, listed
@@ -13,7 +14,10 @@ from reportgen.reading.loading.model import Model, Origin
 from reportgen.reading.loading.outcomes import Outcomes, read_outcomes
 from reportgen.reading.meaning.outputs import Scored, scored
 from reportgen.reading.meaning.task import Task, settle
+from reportgen.reading.values.categories import Categories
 from reportgen.settings.options import NONE, Options
+
+BLANK = "(blank)"
 
 
 @dataclass(frozen=True)
@@ -49,10 +53,11 @@ def gathered(data: Any, options: Options) -> Gathered:
 
     models = [_named(model, given) for given, each in zip(inputs, loaded, strict=True) for model in each]
     task = settle(models, options)
+    models, baseline = _with_blanks_as_wrong(models, first.baseline)
     candidates = _distinctly_named([scored(model, task, options) for model in models])
     # The options for the split and the sheet are about the evaluated file.
     other = structs.replace(further, split=NONE if options.split == NONE else None, sheet=None)
-    train, baseline = [], first.baseline
+    train = []
     if options.train:
         if any(model.cases.parts and "train" in model.cases.parts.present() for model in candidates):
             raise InputError(f"{origin.name} already has training rows. Leave out --train.")
@@ -64,6 +69,24 @@ def gathered(data: Any, options: Options) -> Gathered:
         baseline = _baseline(loader, structs.replace(other, score=score), origin, outcomes)
         sources["baseline"] = baseline.origin.source
     return Gathered(task, candidates, train, _scored_baseline(baseline, task, options) if baseline else None, sources)
+
+
+def _with_blanks_as_wrong(candidates: list[Model], baseline: Model | None) -> tuple[list[Model], Model | None]:
+    """Where answers are compared, a blank is as wrong as a malformed one, unless no model answered that row."""
+    models = [*candidates, *filter(None, [baseline])]
+    if len(models) == 1 or any(model.outputs.columns.scores for model in models):
+        return candidates, baseline
+    are_side_by_side = all(model.cases is models[0].cases for model in models)
+    was_put = np.logical_or.reduce([model.outputs.are_given for model in models]) if are_side_by_side else True
+
+    def marked(model: Model) -> Model:
+        answers = model.outputs.predicted
+        assert answers
+        codes = np.where((answers.codes < 0) & was_put, np.int32(len(answers.keys)), answers.codes)
+        answers = Categories(codes, [*answers.keys, BLANK], [*answers.names, BLANK])
+        return replace(model, outputs=replace(model.outputs, predicted=answers))
+
+    return list(map(marked, candidates)), baseline and marked(baseline)
 
 
 def _outcomes_of(model: Model) -> Outcomes | None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import pyarrow as pa
+from msgspec.structs import replace
 
 from reportgen.errors import InputError, blaming_the_machine, listed, quoted
 from reportgen.reading.account import reading_of
@@ -13,6 +14,7 @@ from reportgen.reading.assembly.rows import rows_of
 from reportgen.reading.assembly.selection import common_cases, part_of, reported_rows
 from reportgen.reading.candidates import distinct
 from reportgen.reading.columns.assigning import asked_period
+from reportgen.reading.cost_table import read_cost_table
 from reportgen.reading.gathering import Gathered, gathered
 from reportgen.reading.predictions import ModelRows, Predictions, Rows
 from reportgen.settings.options import Options, Period
@@ -45,6 +47,9 @@ def _assembled(inputs: Gathered, options: Options, asked: Period | None) -> Pred
         tuning = validation_part(inputs.baseline, options) if validation[0] else None
         baseline = ModelRows(distinct([*names, name])[-1], in_use.rows, validation=_rows(tuning))
     reading = reading_of(inputs, selection, test, train[0], validation[0], in_use, options)
+    if options.cost_table:
+        prices, source = read_cost_table(options.cost_table, inputs.task, options)
+        reading = replace(reading, prices=prices, sources=reading.sources | {"cost_table": source})
     return Predictions(
         reading, candidates, baseline, paired, scored, selection.cases.features, tuple(_invalid_answers(inputs))
     )

@@ -20,7 +20,7 @@ class TableKeywords(TypedDict, total=False):
 
     label: str | None
     score: Names | None
-    predicted: str | None
+    predicted: Names | None
     model_column: str | None
     time: str | None
     date_order: Literal["dmy", "mdy"] | None
@@ -117,6 +117,7 @@ class Keywords(TableKeywords, LookKeywords, MailKeywords, total=False):
     # Each is a path or a table.
     train: Any
     truth: Any
+    cost_table: Any
     baseline: Any
 
     archive: PathLike | None

@@ -50,7 +50,9 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
         None
     )
     positive: Annotated[str | None, Help(COLUMNS, "VALUE", "the outcome that the model looks for")] = None
-    predicted: Annotated[str | None, Help(COLUMNS, "COLUMN", "predicted classes, for a model without scores")] = None
+    predicted: Annotated[
+        str | tuple[str, ...] | None, Help(COLUMNS, "COLUMN", "predicted classes, for a model without scores")
+    ] = None
     classes: Annotated[
         tuple[str, ...], Help(COLUMNS, "A,B,C", "a vector's order, and the names of the codes 0, 1, 2")
     ] = ()
@@ -144,7 +146,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     positive_noun: Annotated[Noun | None, Help(LOOK, "NOUN", "what a positive case is: leaver")] = None
     negative_noun: Annotated[Noun | None, Help(LOOK, "NOUN", "what any other case is: stayer")] = None
     currency: Annotated[
-        Annotated[str, Meta(max_length=12)] | None, Help(LOOK, "SYMBOL", "written before amounts: $, € or CHF")
+        Annotated[str, Meta(max_length=12)] | None, Help(LOOK, "SYMBOL", "the unit of amounts: $, €, CHF or min")
     ] = None
     notes: Annotated[Annotated[str, Meta(max_length=10_000)] | None, Help(LOOK, "TEXT", "the author's notes")] = None
     intended_use: Annotated[Paragraph | None, Help(LOOK, "TEXT", "what the model is for, and what it is not for")] = (
@@ -161,6 +163,10 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     @property
     def scores(self) -> tuple[str, ...]:
         return _as_tuple(self.score)
+
+    @property
+    def predictions(self) -> tuple[str, ...]:
+        return _as_tuple(self.predicted)
 
     @property
     def ids(self) -> tuple[str, ...]:
@@ -187,6 +193,9 @@ class Options(Settings, frozen=True, kw_only=True):
     truth: Annotated[Path | InMemory | None, Help(FILES, "FILE", "the outcomes, joined on the id")] = None
     baseline: Annotated[
         Path | InMemory | None, Help(FILES, "FILE", "the predictions of the model in use, or its saved evaluation")
+    ] = None
+    cost_table: Annotated[
+        Path | InMemory | None, Help(FILES, "FILE", "of many classes, each mistake's cost: actual,predicted,cost")
     ] = None
     logo: Annotated[Path | None, Help(LOOK, "FILE", "a PNG, JPEG or SVG picture")] = None
     templates: Annotated[Path | None, Help(LOOK, "DIR", "templates that replace the built-in ones")] = None

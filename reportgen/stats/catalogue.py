@@ -197,7 +197,10 @@ _OF_MANY_CLASSES = [
     _bare("weighted_auc", reference=0.5, of_class_scores=ClassScores.weighted_auc),
 ]
 
+TOP_PLACES = (2, 3, 5)
+
 _OF_THE_RUN = [
+    *(Metric(f"top_{places}_accuracy", "percent") for places in TOP_PLACES),
     *map(_count, ["rows", "rows_skipped", "classes", "groups", "folds", "repeats"]),
     *map(_count, ["reviewed", "reviewed_positives", "answered"]),
     *map(_count, ["newly_flagged", "newly_flagged_positives", "no_longer_flagged", "no_longer_flagged_positives"]),

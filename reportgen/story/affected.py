@@ -13,6 +13,10 @@ def who_changes(facts: Facts) -> Message | None:
     counts = {name: round(each.number) for name, each in comparison.changes.counts.items()}
     if not any(counts.values()):
         return None
+    if facts.has_only_answers:
+        added, dropped = counts["newly_flagged"], counts["no_longer_flagged"]
+        right = counts["newly_flagged_positives"] + dropped - counts["no_longer_flagged_positives"]
+        return Message("changes_in_answers", right=right, wrong=added + dropped - right)
     if facts.many:
         return Message("changes_in_answers", right=counts["newly_right"], wrong=counts["newly_wrong"])
     return Message(

@@ -9,10 +9,14 @@ from reportgen.story.messages import Interval, Message, Quantity, Sentences, Tex
 from reportgen.story.tables import Cell, Column, Row, Table, column, number
 from reportgen.story.terms import metric, title
 
+MOST_COUNTED = 5
+
 
 def _unit(facts: Facts, criterion: Criterion) -> str:
     """Of a lead. Shares and metrics differ by `points`."""
-    return {"gain": "money" if facts.priced else "misses", "tp": "hits", "tn": "alarms"}.get(criterion, "points")
+    return {"gain": "money" if facts.priced else "misses", "cost": "cost", "tp": "hits", "tn": "alarms"}.get(
+        criterion, "points"
+    )
 
 
 def against_current(facts: Facts) -> Sentences:
@@ -25,7 +29,7 @@ def against_current(facts: Facts) -> Sentences:
     if current_misses_the_floor(facts):
         return [Message("current_cannot_reach_floor"), *_how_compared(facts)]
     unit = _unit(facts, criterion)
-    form = {"money": "money", "points": "per_hundred"}.get(unit, "count")
+    form = {"money": "money", "cost": "money", "points": "per_hundred"}.get(unit, "count")
     size, side = size_of(lead), "behind" if lead.number < 0 else "ahead"
     if unit == "points":
         difference = _both_scores_in_words(facts, criterion)
@@ -38,11 +42,13 @@ def against_current(facts: Facts) -> Sentences:
         difference = keyed(f"{side}_by", unit, size=size, on=facts.counted_on)
     low, high = lead.bounds
     span = None
-    if low < 0 < high:
+    if unit == "cost" and low < 0 < high:
+        span = Message("either_way_cost", more=Quantity(-low, "rough_money"), less=Quantity(high, "rough_money"))
+    elif low < 0 < high:
         worse, better = (Quantity(Estimate(end, low, high), form) for end in (-low, high))
         span = keyed("either_way", unit, worse=worse, better=better)
     elif low < high:
-        span = keyed("gap", unit, span=Interval(size, form))
+        span = keyed("gap", form if unit == "cost" else unit, span=Interval(size, form))
     retune = Message("retune_the_current") if may_lead_by_threshold(facts) else None
     return [difference, _recalls_of_both(facts), span, *_how_compared(facts), retune]
 
@@ -87,6 +93,9 @@ def scores_of_both(facts: Facts) -> tuple[Estimate, Estimate]:
     criterion = comparison.judged_on
     if criterion in SKILLS:
         return facts.shown.get(criterion, facts.test[criterion]), facts.current_test[criterion]
+    if criterion == "cost":
+        own = facts.shown["cost"].rescaled(-1)
+        return own, Estimate(own.number - comparison.lead.number)
     rule = facts.results.rule
     assert rule
     goal = goal_of(facts.settings, output_of(facts.results))
@@ -129,7 +138,22 @@ def among_candidates(facts: Facts) -> Sentences:
         return []
     key = "league_judged_in_short" if facts.verdict.action == "use" else "league_judged"
     criterion = keyed("judged_on", league.judged_on)
-    return [Message(key, models=len(league.standings), criterion=criterion, name=facts.model_name)]
+    return [Message(key, models=len(league.standings), criterion=criterion, name=facts.model_name), _no_class(facts)]
+
+
+def _no_class(facts: Facts) -> Message | None:
+    """Each candidate's count, as they may differ more in that than in anything else."""
+    counts, names = facts.reading.invalid_predictions, list(facts.model_names)[:MOST_COUNTED]
+    if not any(name in counts for name in names):
+        return None
+    each = [Message("so_many_of", number=counts.get(name, 0), name=facts.model_names[name]) for name in names]
+    return Message("no_class_by_model", counts=each)
+
+
+def tied_with_first(facts: Facts) -> list[str]:
+    """The reported model, and every candidate that cannot be told from it."""
+    league = facts.evaluation.league
+    return [facts.model_names[each.name] for each in league.standings if each.tied] if league else []
 
 
 def league_table(facts: Facts, most: int, *, on_paper: int | None = None) -> Table:
@@ -170,7 +194,9 @@ def league_table(facts: Facts, most: int, *, on_paper: int | None = None) -> Tab
 def _shows_less_than_the_league(facts: Facts) -> bool:
     """Whether page one also has the winner's figure without its flattery."""
     league, rule = facts.evaluation.league, facts.results.rule
-    is_corrected = bool(facts.many and facts.many.expected) or (facts.two and rule and rule.is_best_of_several)
+    is_corrected = bool(facts.many and facts.many.expected and league and league.flattery) or (
+        facts.two and rule and rule.is_best_of_several
+    )
     return bool(league and not league.judged_on.startswith("auc") and is_corrected)
 
 

@@ -17,5 +17,7 @@ def criterion_title(criterion: Criterion, is_priced: bool) -> Message:
 
 
 def in_own_terms(criterion: Criterion, score: Estimate, negatives: float) -> Estimate:
-    """Negatives that are left alone are shown as the false alarms that remain."""
+    """Negatives that are left alone are shown as the false alarms that remain, and a cost as a positive amount."""
+    if criterion == "cost":
+        return score.rescaled(-1)
     return score.rescaled(-1, negatives) if criterion == "tn" else score

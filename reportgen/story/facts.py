@@ -67,6 +67,11 @@ class Facts:
         return self.money is not None and self.money.kind != "ratio"
 
     @property
+    def has_only_answers(self) -> bool:
+        """Of two classes, with no score and no costs: then nothing says that anyone is flagged or acted on."""
+        return self.two is not None and not self.has_scores and self.money is None
+
+    @property
     def is_offer(self) -> bool:
         return self.money is not None and self.money.kind == "offer"
 

@@ -328,7 +328,7 @@ def _segment_finding(
 @tells("segment-worse")
 def _segment_worse(facts: Facts, evidence: dict[str, Any]) -> Sentences:
     measure, own, current = evidence["measure"], evidence["own"], evidence["current"]
-    form = {"auc": "per_hundred", "gain": "money" if facts.priced else "count"}.get(measure, "percent")
+    form = {"auc": "per_hundred", "gain": "money" if facts.priced or facts.many else "count"}.get(measure, "percent")
     both = {"own": Quantity(own, form, (current,)), "current": Quantity(current, form, (own,))}
     return [
         Message("finding_segment_worse", column=evidence["column"], value=segment_name(evidence["value"])),

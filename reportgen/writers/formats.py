@@ -207,6 +207,9 @@ class Formats:
         """What stands before and after an amount."""
         if not self.currency:
             return "", ""
+        if self.currency.isalpha() and self.currency.islower():
+            # A unit that is a word, such as min.
+            return "", f"\xa0{self.currency}"
         pattern = self.locale.currency_formats["standard"]
         before, after = (affix[0].replace("¤", self.currency) for affix in (pattern.prefix, pattern.suffix))
         return (before + "\xa0" if before[-1:].isalpha() else before), after

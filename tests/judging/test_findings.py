@@ -17,6 +17,8 @@ from tests.judging.facts import HEALTHY, PRICED, altered, facts_of
 
 STEP = 1e-6
 
+ROWS = {"rows": Estimate(500)}
+
 
 def codes(facts):
     return [f"{finding.code} {finding.severity}" for finding in findings_of(facts)]
@@ -147,7 +149,7 @@ def test_a_rule_is_poor_where_it_surely_gains_far_less_or_alone_gains_nothing(ow
 )
 def test_the_segment_that_is_treated_worst_is_named(metric, values, named):
     segments = [
-        Segment("shop", name, {}, [Gap(metric, value, 0.5, 0.0)]) for name, value in zip("abc", values, strict=True)
+        Segment("shop", name, ROWS, [Gap(metric, value, 0.5, 0.0)]) for name, value in zip("abc", values, strict=True)
     ]
     (finding,) = findings_of(altered(HEALTHY, segments=segments))
     assert (finding.evidence["value"], finding.evidence["values"]) == (
@@ -258,13 +260,13 @@ def test_rows_without_a_score_and_outcomes_without_a_row_add_up():
 
 
 def test_a_sound_segment_column_does_not_hide_the_next():
-    segments = [Segment("shop", "a", {}, []), Segment("region", "west", {}, [Gap("auc", 0.6, 0.8, 0.0)])]
+    segments = [Segment("shop", "a", ROWS, []), Segment("region", "west", ROWS, [Gap("auc", 0.6, 0.8, 0.0)])]
     assert codes(altered(HEALTHY, segments=segments)) == ["weak-segment caution"]
 
 
 def test_the_segment_whose_scores_are_furthest_off_is_named_whichever_way():
     gaps = {"low": Gap("prevalence", 0.43, 0.36, 0.0), "high": Gap("prevalence", 0.024, 0.29, 0.0)}
-    facts = altered(HEALTHY, segments=[Segment("shop", name, {}, [gap]) for name, gap in gaps.items()])
+    facts = altered(HEALTHY, segments=[Segment("shop", name, ROWS, [gap]) for name, gap in gaps.items()])
     assert [finding.evidence["value"] for finding in findings_of(facts)] == ["high"]
 
 

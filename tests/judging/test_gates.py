@@ -8,7 +8,7 @@ from reportgen import InputError
 from reportgen.evaluation.record import Finding, Gate
 from reportgen.judging.gates import PREFIXES, gates_of, parse_gate, with_accepted
 from reportgen.stats.catalogue import METRICS
-from tests.gallery import changed, many_classes, model, noise, stacked
+from tests.gallery import changed, many_classes, model, noise, rivals, stacked
 from tests.support import ROWS
 
 LEAKED = {"actual": [0, 1] * 50, "score": [0, 1] * 50}
@@ -102,7 +102,7 @@ def with_every_column(data):
 
 def test_every_name_that_is_accepted_is_computed_by_some_run():
     two = changed(model(600), other=lambda d: d["score"] ** 2, old=lambda d: (d["score"] + noise(d)) / 2, amount=noise)
-    many = with_every_column(many_classes(3, 600))
+    many = with_every_column(many_classes(6, 600))
     parts = {"segment": "shop", "time": "day", "period": "month", "group": "site"}
     priced = {"cost_fp": 0.1, "cost_fn": "amount", "prevalence": 0.2, "review_capacity": 9}
     runs = [
@@ -113,7 +113,10 @@ def test_every_name_that_is_accepted_is_computed_by_some_run():
         reportgen.evaluate(two, score=["score", "other"], population=900, optimize="f1"),
         reportgen.evaluate(model(600), train=model(600, seed=1), prevalence=0.2),
         reportgen.evaluate({"a": many, "b": many}, baseline=many, min_accuracy=0.9, **parts),
-        reportgen.evaluate(many_classes(3, 600), train=many_classes(3, 600, seed=1)),
+        reportgen.evaluate(many_classes(6, 600), train=many_classes(6, 600, seed=1)),
+        reportgen.evaluate(with_every_column(two), score="other", baseline_score="old", weak_spots=True),
+        reportgen.evaluate(model(600) | {"sex": np.arange(600) % 2}, segment="sex", threshold=0.3),
+        reportgen.evaluate(rivals(1.5, 1.5), score="model 1", baseline_score="model 2"),
     ]
     computed = {re.sub(r"/.*/", "/", name) for run in runs for name, value in run.metrics.items() if value is not None}
     accepted = set()

@@ -103,7 +103,7 @@ def test_a_projected_page_has_no_figure_of_the_test():
 
 def test_a_very_common_event_is_told_from_its_rare_side():
     page = summary(counted(tp=9500, fn=300, fp=50, tn=150), threshold=0.5)
-    assert page.headline.endswith("leave out the 4.5% of customers with the lowest scores, and flag the rest.")
+    assert page.headline.startswith("Leave out the 4.5% of customers with the lowest scores, and flag the rest.")
     assert [each.value for each in page.figures] == ["75%", "33%", "3.1%"]
 
 
@@ -132,7 +132,7 @@ def test_page_one_has_one_rule_and_its_cut_off_is_for_the_data_team(name):
         ("few large cases", "$150,000 gained on 6,000 payments (likely $70,000"),
         ("five scores", "Take the top 221 customers, and fill up to 500 at random"),
         ("production", "Take about 5,000 customers"),
-        ("almost perfect", "has not seen the answers. If it has not, flag the 30%"),
+        ("almost perfect", "But the model may have seen the answers."),
         ("extrapolated", "flags 0 of the 2,100 negative cases"),
         ("fading", "The large figures cover all periods"),
         ("died", "Until then, do not act on its predictions."),
@@ -204,7 +204,8 @@ def test_cautions_with_one_cause_are_one_caution():
     data = model(6000) | {"a": np.arange(6000) % 2}
     data["score"] = np.where(data["a"], data["score"], np.random.default_rng(1).permutation(data["score"]))
     report = reportgen.evaluate(data | {"b": data["a"]}, segment=["a", "b"], **OFFER)
-    assert [each.code for each in report.findings].count("weak-segment") == 2
+    assert [each.code for each in report.findings].count("weak-segment") == 1
+    assert report.findings[0].evidence["same_cases_in"] == ["b"]
     assert sum("less well" in remark.title for remark in report.document.summary.remarks) == 1
 
 

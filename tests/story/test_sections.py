@@ -64,9 +64,9 @@ def test_the_difference_is_this_model_less_the_current_one():
     assert difference < 0 and difference == pytest.approx(own - current, abs=0.006)
 
 
-@pytest.mark.parametrize("sections", [SECTIONS, ("robustness",)])
-def test_the_back_test_is_explained_once(sections):
-    assert document_of("segments", sections=sections).page("paper").count("Jeffreys") == 1
+@pytest.mark.parametrize(("sections", "times"), [(SECTIONS, 1), (("robustness",), 0)])
+def test_the_back_test_is_explained_once_where_it_is_shown(sections, times):
+    assert document_of("segments", sections=sections).page("paper").count("Jeffreys") == times
 
 
 def test_a_finding_without_words_still_shows():

@@ -42,7 +42,7 @@ def test_it_has_every_word_and_number_of_the_page(report):
     for start, end in (("<head>", "</head>"), ("<figure", "</figure>"), ("<svg", "</svg>")):
         page = "".join([page.split(start)[0], *(part.rpartition(end)[2] for part in page.split(start)[1:])])
     # Only the PDF cuts a table short.
-    text = re.sub(r"[^.]*HTML[^.]*\.", "", page_text(page))
+    text = re.sub(r"These are \d+ of \d+ rows\.|[^.]*HTML[^.]*\.", "", page_text(page))
     assert set(text.split()) - set(text_of(opened(report)).split()) == set()
 
 

@@ -9,6 +9,7 @@ from reportgen.analysis.breakdowns.pooling import Partition, each_part
 from reportgen.analysis.breakdowns.publishing import Breakdowns, breakdowns_of, may_tell_money
 from reportgen.analysis.breakdowns.withholding import WITHHELD, coarse
 from reportgen.analysis.comparing.differences import Figure, SharedRows
+from reportgen.analysis.routing import as_a_score, total_cost
 from reportgen.analysis.treatment import Treatment
 from reportgen.evaluation.affected import Changes, PartChange
 from reportgen.evaluation.goal import standing_of
@@ -20,7 +21,7 @@ from reportgen.stats.estimate import Estimate, Metrics
 from reportgen.stats.ranking import auc_influence_by_row, auc_of
 
 # By the goal: what stands for it within a segment. Any other goal goes by the model's skill.
-_IN_PARTS = {"gain": "gain", "tp": "recall", "recall": "recall", "tn": "specificity"}
+_IN_PARTS = {"gain": "gain", "cost": "gain", "tp": "recall", "recall": "recall", "tn": "specificity"}
 _SKILLS = ("auc", "balanced_accuracy", "accuracy")
 # A test has a power of 80% where the true lead is this many standard errors.
 POWERFUL = 2.8
@@ -85,6 +86,9 @@ def _both(
 def _figures(treated: Treatment) -> dict[str, Figure]:
     rows, right, everyone = treated.rows, treated.right, np.ones(len(treated.rows.outcome), dtype=bool)
     figures = {"accuracy": _mean(right, everyone, rows)}
+    if treated.costs is not None:
+        # What the answers bring, against making no mistake.
+        figures["gain"] = as_a_score(total_cost(rows, rows.predicted, treated.costs))
     if treated.flags is None:
         return figures
     recall, specificity = _mean(right, rows.outcome, rows), _mean(right, ~rows.outcome, rows)

@@ -130,7 +130,7 @@ def flat(differences: Mapping[str, Difference]) -> Metrics:
 def with_lead(comparison: Comparison, lead: Estimate) -> Comparison:
     """The lead may be one of the differences too. A widened range stays within what two shares can differ by."""
     name = f"{comparison.judged_on}_difference"
-    if lead.low is not None and comparison.judged_on not in ("gain", "tp", "tn", "optimized"):
+    if lead.low is not None and comparison.judged_on not in ("gain", "cost", "tp", "tn", "optimized"):
         low, high = lead.bounds
         lead = Estimate(lead.value, max(low, -1.0), min(high, 1.0))
     is_listed = comparison.differences.get(name) == comparison.lead or comparison.judged_on == "accuracy"

@@ -16,12 +16,14 @@ _NOT_COMPARABLE = Estimate(reason="other-mix")
 def in_the_same_mix(comparison: Comparison, own: ManyClasses, theirs: ManyClasses, *, grouped: bool) -> Comparison:
     """Otherwise a test with more of an easy class would pass for a better model."""
     here, there = own.shares, theirs.shares
-    if comparison.judged_on != "accuracy" or all(
+    if comparison.judged_on not in ("accuracy", "cost") or all(
         math.isclose(share, there.get(name, 0)) for name, share in here.items()
     ):
         return comparison
     kept = _FREE_OF_THE_MIX if here.keys() == there.keys() else ()
     differences = {name: each if name in kept else _NOT_COMPARABLE for name, each in comparison.differences.items()}
+    if comparison.judged_on == "cost":
+        return replace(comparison, differences=differences, mix="restated")
     if len(here.keys() & there.keys()) < 2:
         return replace(comparison, lead=_NOT_COMPARABLE, differences=differences)
     lead = _restated(comparison.lead, own, theirs, grouped)

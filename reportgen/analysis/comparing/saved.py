@@ -155,6 +155,8 @@ def _restated(theirs: TwoClasses | ManyClasses, own: TwoClasses | ManyClasses) -
             rarer_cases=theirs.rarer_cases,
             guessing=theirs.guessing,
             classes={spellings.get(key(name), name): Sample(each.metrics) for name, each in theirs.classes.items()},
+            matrix=theirs.matrix if own.pricing else [],
+            invalid=theirs.invalid if own.pricing else [],
             weakest=theirs.weakest,
             sparse=theirs.sparse,
             largest=theirs.largest,

@@ -62,13 +62,15 @@ def _named(table: Table, settings: Settings, has_label: bool) -> Roles:
     def column(option: str) -> str | None:
         return table.find(given, flag(option)) if (given := getattr(settings, option)) is not None else None
 
-    predicted, baseline = column("predicted"), column("baseline_score")
-    scores = found(settings.scores, "--score")
+    scores, answers = found(settings.scores, "--score"), found(settings.predictions, "--predicted")
+    baseline = column("baseline_score")
+    if (answers and len(scores) > 1) or (scores and len(answers) > 1):
+        raise InputError("To compare models, repeat either --score or --predicted, and leave the other out.")
     segments = found(settings.segment, "--segment") + found(settings.protected, "--protected")
     bands = {table.find(name, "--bands"): edges for name, edges in bands_of(settings.bands).items()}
     roles = Roles(
         label=column("label") if has_label else None,
-        models=tuple(ModelColumns(score, predicted=predicted) for score in scores or [None]),
+        models=tuple(ModelColumns(score, predicted=each) for score in scores or [None] for each in answers or [None]),
         baseline=ModelColumns(baseline) if baseline else None,
         id=found(settings.ids, "--id"),
         count=named_column(table, settings, "count"),
@@ -83,12 +85,11 @@ def _named(table: Table, settings: Settings, has_label: bool) -> Roles:
         model_columns=tuple(filter(None, [named_column(table, settings, "model_column")])),
         time=named_column(table, settings, "time"),
     )
-    others = {"predicted": predicted, "baseline_score": baseline, "count": roles.count, "weight": roles.weight}
-    for option, name in [*(("score", score) for score in scores), *others.items(), *roles.amounts.items()]:
+    outputs = [*(("score", score) for score in scores), *(("predicted", each) for each in answers)]
+    others = {"baseline_score": baseline, "count": roles.count, "weight": roles.weight}
+    for option, name in [*outputs, *others.items(), *roles.amounts.items()]:
         if roles.label and name == roles.label:
             raise InputError(f"--label and {flag(option)} both name {quoted(name)}. They need a column each.")
-    if predicted and len(scores) > 1:
-        raise InputError("--predicted is for one model. To compare predicted classes, name each column with --score.")
     for segment in roles.segment:
         identifiers.check_not_an_id(table, segment, roles.id)
     return roles
@@ -117,7 +118,7 @@ def _with_cases(table: Table, settings: Settings, layout: Layout, roles: Roles, 
 def _with_outputs(roles: Roles, finder: OutputFinder) -> Roles:
     """So far the models have only the columns that options name."""
     if len(roles.models) > 1:
-        models = tuple(finder.named(str(model.score), may_be_codes=True) for model in roles.models)
+        models = tuple(finder.named(model.score, may_be_codes=True) if model.score else model for model in roles.models)
     else:
         models = (finder.single(roles.free(finder.table), roles.models[0].score, roles.models[0].predicted),)
     baseline = finder.named(str(roles.baseline.score), may_be_codes=True) if roles.baseline else None

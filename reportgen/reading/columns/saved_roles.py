@@ -27,7 +27,7 @@ def roles_as_evaluated(
     scores = _among(own.columns, "class_scores") or _among(own.columns, "score", "confidence")
     table, vectors = with_vectors_spread(table, layout, [*settings.scores, *scores])
     score = table.find(settings.scores[0], "--score") if settings.scores else None
-    predicted = table.find(settings.predicted, "--predicted") if settings.predicted else None
+    predicted = table.find(settings.predictions[0], "--predicted") if settings.predicted else None
     output = None if score else _same_columns(table, evaluation, own, predicted)
     if output is None:
         free = _free(table, evaluation, score, predicted) if score else _stand_ins(table, evaluation, own, predicted)

@@ -21,7 +21,7 @@ ROUNDING = 0.02
 
 def header_row(rows: list[list[str]], settings: Settings, name: str) -> int:
     """Among the first rows, the one that names most known columns; failing that, the first that is wide enough."""
-    given = [settings.label, *settings.scores, settings.predicted, *settings.ids, settings.count, *settings.segment]
+    given = [settings.label, *settings.scores, *settings.predictions, *settings.ids, settings.count, *settings.segment]
     slugs = frozenset(slug(column) for column in given if column)
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     if not any(filled):

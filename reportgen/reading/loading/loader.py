@@ -151,7 +151,7 @@ def _as_far_as_present(table: Table, settings: Settings, first: Roles) -> Settin
     return structs.replace(
         settings,
         id=ids or None,
-        predicted=present(settings.predicted),
+        predicted=tuple(filter(present, settings.predictions)) or None,
         weight=present(settings.weight),
         segment=(),
         bands=(),

@@ -9,6 +9,7 @@ from reportgen.evaluation.decisions import Decision
 from reportgen.stats.estimate import Metrics
 from reportgen.story.facts import Facts
 from reportgen.story.messages import Message, Text
+from reportgen.story.page_one.pricing import cost_table
 from reportgen.story.pictures import CELLS, apportioned, matrix_counts
 from reportgen.story.tables import Cell, Row, Table, bar_of, column, number, ranged
 
@@ -24,8 +25,10 @@ class Offered(NamedTuple):
 
 
 def alternatives_of(facts: Facts) -> Table | None:
-    if facts.verdict.rules_out:
+    if facts.verdict.rules_out or facts.has_only_answers:
         return None
+    if facts.many and facts.many.pricing:
+        return cost_table(facts, _own_name(facts))
     return _for_many_classes(facts) if facts.many else _for_two_classes(facts)
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from reportgen.stats.estimate import Estimate
 from reportgen.story.facts import Facts
 from reportgen.story.messages import Message, Quantity, Text
+from reportgen.story.page_one.pricing import amount
 from reportgen.story.terms import metric
 
 
@@ -34,6 +35,12 @@ def _figure(estimate: Estimate, meaning: Message, at_random: float | None = None
 def _of_two_classes(facts: Facts) -> list[Figure]:
     shown = facts.shown
     flagged, prevalence = shown["share_flagged"].number, shown["prevalence"].number
+    if facts.has_only_answers:
+        return [
+            _figure(shown["accuracy"], Message("figure_right_class")),
+            _figure(shown["recall"], Message("figure_right_of_positives")),
+            _figure(shown["specificity"], Message("figure_right_of_negatives")),
+        ]
     if facts.mostly_positive:
         figures = [
             _figure(shown["specificity"], Message("figure_set_aside"), 1 - flagged),
@@ -76,6 +83,15 @@ def _of_many_classes(facts: Facts) -> list[Figure]:
             _figure(expected["share_flagged"], Message("figure_answered")),
             _figure(expected["precision"], Message("figure_answered_right")),
             _figure(test["accuracy"], Message("figure_if_all_answered")),
+        ]
+    if many.pricing:
+        saving = many.pricing.saving
+        return [
+            _figure(test["cost"], Message("figure_cost", on=facts.counted_on), form="money")._replace(
+                value=amount(test["cost"], facts)
+            ),
+            _figure(saving, Message("figure_saving", name=facts.class_names[many.pricing.single_answer]), form="money"),
+            _figure(test["accuracy"], Message("figure_right_class")),
         ]
     weakest = many.weakest[0]
     return [

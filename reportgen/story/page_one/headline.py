@@ -4,10 +4,16 @@ from typing import Literal, NamedTuple
 
 from reportgen.evaluation.record import Finding
 from reportgen.settings.capacity import limit_of
-from reportgen.story.comparisons import current_misses_the_floor, may_lead_by_threshold, standing_of_first
+from reportgen.story.comparisons import (
+    current_misses_the_floor,
+    may_lead_by_threshold,
+    standing_of_first,
+    tied_with_first,
+)
 from reportgen.story.facts import Facts, size_of
 from reportgen.story.findings import in_or_since
 from reportgen.story.messages import Message, keyed
+from reportgen.story.page_one.pricing import rule_by_cost
 from reportgen.story.remarks import Remark
 from reportgen.story.terms import segment_name
 
@@ -15,6 +21,7 @@ Stance = Literal["go", "doubt", "stop"]
 # A list that falls short of the capacity by less than this share counts as full.
 ROUNDING = 0.01
 # The cautions that a headline names, the weightiest first. It points to any other.
+_OF_THE_TEST = ("decline", "possible-leakage", "modest")
 _NAMED_CAVEATS = (
     "decline", "possible-leakage", "scores-shifted", "folds-differ", "floor-missed", "poor-threshold", "modest",
     "one-sided-goal", "invalid-predictions", "uneven-segments", "weak-segment", "miscalibrated-segment", "weak-class",
@@ -123,6 +130,8 @@ def _lead_over_current(facts: Facts) -> Message:
 
 def _advice(facts: Facts) -> tuple[Message, Message | None]:
     """What to do with a model that can be used, and what that achieves."""
+    if len(tied := tied_with_first(facts)) > 1:
+        return Message("advice_tie", names=tied), Message("use_any_of_the_tied")
     if facts.evaluation.league:
         return Message("advice_model", name=facts.model_name), standing_of_first(facts)
     return rule_of(facts)
@@ -137,6 +146,8 @@ def rule_of(facts: Facts) -> tuple[Message, Message]:
         if expected["share_flagged"].number >= 1:
             advice = Message("advice_answer_all")
         return advice, Message("proof_answers", accuracy=expected["precision"])
+    if facts.many and facts.many.pricing:
+        return rule_by_cost(facts)
     if facts.many:
         return Message("advice_use"), Message("proof_classes", accuracy=shown["accuracy"])
     reached = Message("proof_reaches" if facts.is_offer else "proof_catches", recall=shown["recall"])
@@ -148,11 +159,11 @@ def rule_of(facts: Facts) -> tuple[Message, Message]:
         return advice, Message("proof_before_filling", number=shown["flagged"], recall=shown["recall"])
     if facts.decision and facts.decision.capacity:
         return _within_capacity(facts), reached
-    if facts.mostly_positive:
+    if facts.mostly_positive and not facts.has_only_answers:
         proof = Message("proof_sets_aside", specificity=shown["specificity"], lost=facts.share_missed)
         advice = Message("advice_set_aside", share=1 - shown["share_flagged"].number, order=facts.reverse_order)
         return advice if facts.has_scores else Message("advice_follow_flags"), proof
-    if facts.verdict.purpose == "overall":
+    if facts.verdict.purpose == "overall" or facts.has_only_answers:
         return Message("advice_use"), Message("proof_both", recall=shown["recall"], specificity=shown["specificity"])
     if not facts.has_scores:
         return Message("advice_follow_flags"), reached
@@ -200,7 +211,9 @@ def _caveat(facts: Facts, cautions: list[Finding]) -> Message | None:
     code = next((code for code in _NAMED_CAVEATS if code in evidence), None)
     if code is None and _everyone_gains_as_much(facts):
         return Message("caveat_everyone")
-    if code is None:
+    # After a tie, a caveat about "it" would not say which model is meant.
+    is_unclear = facts.verdict.action == "use" and len(tied_with_first(facts)) > 1 and code not in _OF_THE_TEST
+    if code is None or is_unclear:
         return Message("caveat_other", number=len(evidence)) if evidence else None
     if code == "decline":
         return in_or_since("caveat_decline", evidence[code])

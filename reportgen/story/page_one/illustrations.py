@@ -13,7 +13,7 @@ def illustrations_of(facts: Facts) -> list[Block]:
     if verdict.code in ("no-better-than-chance", "worse-than-chance") and facts.finding(verdict.code):
         blocks.append(charts(evaluation, "reach", title=Message("chart_title_reach")))
     # A picture of a model that is otherwise ruled out would lend weight to figures that mean nothing.
-    if not verdict.rules_out:
+    if not (verdict.rules_out or facts.has_only_answers):
         blocks += [class_bars(facts)] if facts.many else [_dots(facts), _curve(facts)]
     if facts.finding("decline"):
         blocks.append(charts(evaluation, "period_ranking", "period_rate", title=Message("chart_title_periods")))

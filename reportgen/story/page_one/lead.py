@@ -9,6 +9,7 @@ from reportgen.story.facts import Facts, likely_range, size_of
 from reportgen.story.findings import goal_of, remark_on
 from reportgen.story.messages import Message, Quantity, Sentences, keyed
 from reportgen.story.page_one.headline import ROUNDING, Headline, deciding_finding, rule_of
+from reportgen.story.page_one.pricing import about_the_costs
 from reportgen.story.terms import is_at_threshold, metric
 
 
@@ -23,6 +24,8 @@ def lead_of(facts: Facts, headline: Headline) -> Sentences:
         reasons = [*against_current(facts), who_changes(facts), _everyone_beats_both(facts), step]
     elif facts.does_without_model:
         reasons = [facts.costs, *_without_the_model(facts)]
+    elif facts.verdict.code == "behind-one-answer":
+        reasons = about_the_costs(facts)
     elif action == "do-not-use":
         reasons = deciding or _why_not(facts)
     else:
@@ -44,7 +47,10 @@ def _everyone_beats_both(facts: Facts) -> Message | None:
 
 def _for_an_advised_model(facts: Facts, headline: Headline) -> Sentences:
     action, league = facts.verdict.action, facts.evaluation.league
-    standing = standing_of_first(facts) if league else None
+    is_called_a_tie = headline.sentences[0].key == "advice_tie"
+    standing = standing_of_first(facts) if league and not is_called_a_tie else None
+    if is_called_a_tie:
+        standing = Message("page_is_about", name=facts.model_name)
     rule_is_headline = action == "use" and not league
     # It names the part of the list that the figures are about, so it is said even where the headline has no room.
     top_part = rule_of(facts)[1] if facts.top_of_list else None
@@ -135,6 +141,8 @@ def _about_missed_targets(facts: Facts) -> Sentences:
 def _classes(facts: Facts) -> Sentences:
     many = facts.many
     assert many
+    if many.pricing:
+        return about_the_costs(facts)
     if facts.answering:
         hands_over = facts.answering.expected["share_flagged"].number < 1
         return [Message("hand_over_the_rest") if hands_over else None, *_floor(facts, facts.answering, "min_accuracy")]
@@ -142,7 +150,9 @@ def _classes(facts: Facts) -> Sentences:
         Message("commonest_mistake", said=facts.class_names[each.predicted], truth=facts.class_names[each.actual])
         for each in many.confusions[:1]
     ]
-    return [_always_the_largest(facts), *mistakes]
+    places = next((places for places in (3, 2) if f"top_{places}_accuracy" in facts.test), None)
+    among = Message("among_the_first", places=places, share=facts.test[f"top_{places}_accuracy"]) if places else None
+    return [_always_the_largest(facts), *mistakes, among]
 
 
 def _always_the_largest(facts: Facts) -> Message:
@@ -155,6 +165,8 @@ def _why_this_rule(facts: Facts) -> Sentences:
     decision = facts.decision
     assert decision
     origin: Sentences = []
+    if facts.has_only_answers:
+        return []
     if not facts.has_scores:
         origin = [Message("rule_predicted")]
     elif facts.top_of_list:

@@ -68,6 +68,8 @@ def for_the_data_team(facts: Facts) -> Sentences:
 
 
 def _exact_rule(facts: Facts) -> Sentences:
+    if facts.many and facts.many.pricing and facts.many.pricing.chances:
+        return [Message("exact_least_cost")]
     if facts.answering:
         return [Message("exact_confidence", threshold=facts.answering.threshold)] if facts.verdict.recommends else []
     if not facts.decision or not facts.has_scores:

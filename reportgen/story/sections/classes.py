@@ -3,9 +3,10 @@
 from string import ascii_uppercase
 
 from reportgen.evaluation.results import ManyClasses
+from reportgen.stats.catalogue import TOP_PLACES
 from reportgen.story.blocks import Block, Section, Subheading, Tile, Tiles, paragraph
 from reportgen.story.charts import chart_of
-from reportgen.story.facts import Facts
+from reportgen.story.facts import Facts, likely_range
 from reportgen.story.messages import Interval, Message, Quantity, Text
 from reportgen.story.pictures import apportioned
 from reportgen.story.sections.shared import metrics_table, references
@@ -34,6 +35,7 @@ def errors(facts: Facts) -> Section | None:
         Message("confusion", share=each.share, truth=names[each.actual], said=names[each.predicted], number=each.cases)
         for each in many.confusions[:3]
     ]
+    among = {places: facts.test[name] for places in TOP_PLACES if (name := f"top_{places}_accuracy") in facts.test}
     at_random = references("classes") | many.guessing
     return Section(
         "multiclass_errors",
@@ -41,6 +43,15 @@ def errors(facts: Facts) -> Section | None:
         [
             paragraph(Message("only_a_diagnosis") if facts.verdict.rules_out else None, look="notice"),
             paragraph(*sentences),
+            paragraph(
+                *(
+                    Message(
+                        "among_the_first_with_range", places=places, share=share, likely=likely_range(share, "percent")
+                    )
+                    for places, share in among.items()
+                )
+            ),
+            _costliest(facts, many),
             _matrix(facts, many) if fits_a_matrix else None,
             _each_class(facts, many, with_confusions=not fits_a_matrix),
             metrics_table(
@@ -48,6 +59,30 @@ def errors(facts: Facts) -> Section | None:
             ),
         ],
     )
+
+
+def _costliest(facts: Facts, many: ManyClasses) -> Table | None:
+    if not (many.pricing and many.pricing.mistakes):
+        return None
+    names = facts.class_names
+    rows = [
+        Row(
+            names[each.actual],
+            [
+                Cell(names.get(each.predicted or "", Message("column_invalid"))),
+                number(each.cases, "count"),
+                number(each.cost, "money"),
+            ],
+        )
+        for each in many.pricing.mistakes
+    ]
+    columns = [
+        column("the_truth", 30),
+        column("the_answer", 30, words=True),
+        column("cases"),
+        column("cost_of_mistakes"),
+    ]
+    return Table(Message("table_costliest"), columns, rows, titled=True)
 
 
 def _matrix(facts: Facts, many: ManyClasses) -> Table:

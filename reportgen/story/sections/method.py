@@ -71,7 +71,9 @@ def _rows(facts: Facts) -> list[Text]:
 def _methods(facts: Facts) -> list[Text]:
     reading, decision = facts.reading, facts.decision or facts.answering
     applies = {
-        "method_highest_class": facts.many,
+        "method_least_cost"
+        if facts.many and facts.many.pricing and facts.many.pricing.chances
+        else "method_highest_class": facts.many,
         "method_flag_lower" if facts.lower else "method_flag_higher": facts.has_scores and not facts.by_value,
         "method_flag_by_value": facts.by_value,
         "method_groups" if reading.groups or (reading.repeats or 1) > 1 else "method_independent": True,

@@ -26,6 +26,8 @@ def league(facts: Facts) -> Section | None:
         return None
     best, tied = facts.model_names[found.standings[0].name], sum(standing.tied for standing in found.standings)
     heading = Message("league_heading_tied", tied=tied, models=len(found.standings))
+    if tied == len(found.standings):
+        heading = Message("league_heading_all_tied", models=tied)
     if tied == 1:
         heading = Message("league_heading_clear", name=best, models=len(found.standings))
     return Section(
@@ -98,7 +100,7 @@ def _by_part(facts: Facts) -> list[Table]:
 def _part_row(part: PartChange, facts: Facts, is_worse: bool, on_paper: bool) -> Row:
     current = part.baseline[part.judged_on]
     own = Estimate() if part.lead.value is None else Estimate(current.number + part.lead.value)
-    form = "count" if part.judged_on == "gain" and not facts.priced else form_of(part.judged_on)
+    form = "count" if part.judged_on == "gain" and facts.two and not facts.priced else form_of(part.judged_on)
     *both, difference, span = _cells(own, current, part.lead, form)
     cells = [Cell(title(part.judged_on)), *both, difference._replace(look="marked") if is_worse else difference, span]
     if part.column is None:

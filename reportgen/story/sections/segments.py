@@ -54,7 +54,11 @@ def _selection(name: str, every: list[Segment]) -> list[Block | None]:
         metrics, flagged = segment.metrics, segment.metrics["share_flagged"]
         cells = [number(metrics["prevalence"].value, "percent")]
         for share, ratio in ((flagged, "flagged_ratio"), (flagged.rescaled(-1, 1), "unflagged_ratio")):
-            cells += [number(share.value, "percent"), ranged(metrics[ratio], "decimal")]
+            is_the_highest = metrics[ratio].low == 1
+            cells += [
+                number(share.value, "percent"),
+                number(1, "count") if is_the_highest else ranged(metrics[ratio], "decimal"),
+            ]
         rows.append(Row(segment_name(names[segment.value]), cells))
     keys = ("observed", "share_flagged", "to_the_highest", "share_unflagged", "to_the_highest")
     least, most = (pick(members, key=lambda each: each.metrics["share_flagged"].number) for pick in (min, max))

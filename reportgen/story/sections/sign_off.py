@@ -42,7 +42,7 @@ def _not_shown(facts: Facts) -> list[Text]:
         "other-segments" if facts.results.segments else "segments": True,
         "equal-treatment": not settings.protected,
         "baseline": facts.evaluation.comparison is None,
-        "effect" if facts.money else "money": True,
+        "effect" if facts.money or reading.prices else "money": True,
         "prevalence": settings.prevalence is not None,
         "compliance": True,
     }
