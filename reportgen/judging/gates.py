@@ -51,6 +51,7 @@ def _of_a_part(metric: Metric) -> bool:
     return bool(metric.at_threshold or metric.of_classes or metric.in_breakdowns) or is_named
 
 
+_ONLY_OF_SEGMENTS = ("flagged_ratio", "unflagged_ratio")
 # Each prefix, and which metrics it has.
 PREFIXES: dict[str, Callable[[Metric], bool]] = {
     "baseline": _of_a_model,
@@ -61,7 +62,7 @@ PREFIXES: dict[str, Callable[[Metric], bool]] = {
     "by_score": _of_a_rule,
     "top_of_list": lambda metric: _of_a_rule(metric) and not metric.costs,
     "class": _of_a_class,
-    "segment": lambda metric: _of_a_part(metric) or metric.name in ("flagged_ratio", "unflagged_ratio"),
+    "segment": lambda metric: _of_a_part(metric) or metric.name in _ONLY_OF_SEGMENTS,
     "period": lambda metric: _of_a_part(metric) or metric.name == "threshold",
 }
 # Where a rule needs no correction, or there is no production to project to, the figure is the next one's.
@@ -99,6 +100,8 @@ def parse_gate(text: str) -> tuple[str, Any, float | str]:
         raise InputError(
             f"--require: {metric.name} is not worked out under {prefix}/. `reportgen metrics` lists what is."
         )
+    if not slash and metric.name in _ONLY_OF_SEGMENTS:
+        raise InputError(f"--require: {metric.name} belongs to a segment. Write segment/COLUMN/*/{metric.name}.")
     if end and not _has_interval(metric, prefix):
         raise InputError(f"--require: {path}{slash}{metric.name} has no interval. Leave out the {end}.")
     target = float(form[3]) / (100 if form[4] else 1)

@@ -21,7 +21,6 @@ Stance = Literal["go", "doubt", "stop"]
 # A list that falls short of the capacity by less than this share counts as full.
 ROUNDING = 0.01
 # The cautions that a headline names, the weightiest first. It points to any other.
-_OF_THE_TEST = ("decline", "possible-leakage", "modest")
 _NAMED_CAVEATS = (
     "decline", "possible-leakage", "scores-shifted", "folds-differ", "floor-missed", "poor-threshold", "modest",
     "one-sided-goal", "invalid-predictions", "uneven-segments", "weak-segment", "miscalibrated-segment", "weak-class",
