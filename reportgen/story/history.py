@@ -18,7 +18,7 @@ from reportgen.story.tables import Cell, Column, Row, Table, ranged
 from reportgen.story.targets import target_text
 from reportgen.story.terms import form_of, metric, title
 
-OF_THE_TEST = {"two-classes": ("auc",), "many-classes": ("accuracy", "balanced_accuracy", "macro_f1", "auc")}
+OF_THE_TEST = {"two-classes": ("auc",), "many-classes": ("cost", "accuracy", "balanced_accuracy", "macro_f1", "auc")}
 OF_THE_RULE = ("recall", "precision", "threshold", "gain")
 
 
@@ -193,10 +193,8 @@ def _trends(versions: Sequence[Version | Unusable], latest: Version, sets: dict[
     tests = [each.test if isinstance(each, Version) else {} for each in versions]
     rules = [each.rule if isinstance(each, Version) else {} for each in versions]
     by_data = breaks(lambda version: sets[version.name])
-    own_breaks = {
-        "threshold": breaks(lambda version: version.scale),
-        "gain": breaks(lambda version: (sets[version.name], version.pricing)),
-    }
+    by_prices = breaks(lambda version: (sets[version.name], version.pricing))
+    own_breaks = {"threshold": breaks(lambda version: version.scale), "gain": by_prices, "cost": by_prices}
     measures = dict.fromkeys(OF_THE_TEST[latest.digest.results.kind], tests) | dict.fromkeys(OF_THE_RULE, rules)
     if latest.decision and latest.decision.rule == "predicted":
         measures = {"balanced_accuracy": tests} | measures

@@ -100,6 +100,16 @@ def test_models_are_compared_on_cost(language, tmp_path):
     assert all(report.content(".html") for report in reports)
 
 
+def test_the_history_goes_by_cost(cli, tmp_path):
+    PRICES.to_csv(costs := tmp_path / "costs.csv", index=False)
+    for version, frame in enumerate([tickets(), blurred(tickets())], start=1):
+        frame.to_csv(file := tmp_path / f"{version}.csv", index=False)
+        archive = ["--archive", tmp_path / "archive", "--model", "router", "--model-version", str(version)]
+        cli("report", file, "--cost-table", costs, "-o", tmp_path / "report.json", *archive)
+    said = cli("history", tmp_path / "archive" / "router", "-o", tmp_path / "history.html").out
+    assert "Version 2 is worse than version 1.\nCost of the errors" in said
+
+
 @pytest.mark.parametrize(
     ("row", "message"), [("outgae,*,9", "line 3.*outgae.*outage"), ("outage,*,-9", "line 3"), ("outage,*,", "line 3")]
 )

@@ -26,6 +26,8 @@ _NAMED_CAVEATS = (
     "one-sided-goal", "invalid-predictions", "uneven-segments", "weak-segment", "miscalibrated-segment", "weak-class",
     "few-cases", "gain-concentrated",
 )  # fmt: skip
+# Those that hold for all of several tied models.
+_OF_THE_TEST = ("decline", "possible-leakage", "modest")
 
 
 class Headline(NamedTuple):
