@@ -40,7 +40,10 @@ def _fitted(rows: Rows) -> ClassChances:
 
 
 def total_cost(rows: Rows, answers: Integers, costs: Floats) -> Figure:
-    """Its range is normal on the log scale, as a few dear mistakes make the sum skewed."""
+    """Its range is normal on the log scale, as a few dear mistakes make the sum skewed.
+
+    A test may happen to hold few of those, so the high end allows for one more (as in Fay and Feuer 1997).
+    """
     each, sampling = costs[rows.outcome, answers], sampling_of(rows)
     mean = float(np.average(each, weights=rows.mass))
     total = mean * (len(each) if rows.mass is None else float(rows.mass.sum())) / rows.repeats
@@ -48,7 +51,15 @@ def total_cost(rows: Rows, answers: Integers, costs: Floats) -> Figure:
     if not (sampling.degrees > 0 and error > 0):
         return Figure(Estimate(total), lambda: each - mean)
     reach = math.exp(critical_value(sampling.degrees) * error / total)
-    return Figure(Estimate(total, total / reach, total * reach), lambda: each - mean)
+    high = total * reach + _for_one_more_mistake(rows, answers, costs, error)
+    return Figure(Estimate(total, total / reach, high), lambda: each - mean)
+
+
+def _for_one_more_mistake(rows: Rows, answers: Integers, costs: Floats, error: float) -> float:
+    """How far the dearest possible mistake would move the end of a range, through the sum and through its error."""
+    weight = 1.0 if rows.squares is None or rows.mass is None else float(rows.squares.sum() / rows.mass.sum())
+    dearest = float(costs[np.ix_(np.unique(rows.outcome), np.unique(answers))].max()) * weight
+    return dearest + Z * (math.hypot(error, dearest) - error)
 
 
 def as_a_score(cost: Figure) -> Figure:
@@ -99,6 +110,10 @@ class Routing:
         recalls = map(proportion, right, observed - right, right_squares, likeliest.squares.sum(axis=1) - right_squares)
         single = int((observed @ self.costs[:, :-1]).argmin())
         always = total_cost(rows, np.full(len(rows.outcome), single), self.costs)
+        saving = SharedRows(rows).paired(always, self.on_new_cases).estimate
+        if saving.low is not None:
+            further = _for_one_more_mistake(rows, rows.predicted, self.costs, (saving.number - saving.low) / Z)
+            saving = Estimate(saving.value, saving.low - further, saving.high)
         cells = [divmod(int(cell), len(names) + 1) for cell in np.argsort(-by_cell, axis=None, kind="stable")]
         costly = [cell for cell in cells[: len(names) + MOST_MISTAKES] if cell[0] != cell[1] and by_cell[cell] > 0]
         return Pricing(
@@ -111,7 +126,7 @@ class Routing:
             likeliest_recalls=dict(zip(names, recalls, strict=True)),
             single_answer=names[single],
             single_answer_cost=always.estimate,
-            saving=SharedRows(rows).paired(always, self.on_new_cases).estimate,
+            saving=saving,
             mistakes=[
                 CostlyMistake(
                     names[row], [*names, None][said], float(matrix.counts[row, said]), float(by_cell[row, said])

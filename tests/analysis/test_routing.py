@@ -68,6 +68,14 @@ def test_on_fresh_cases_the_rule_costs_about_as_little_as_true_chances_do(tmp_pa
     assert plain - cost_of(listed.actual, listed.answer) > 0.95 * (plain - best)
 
 
+def test_the_range_allows_for_a_dear_mistake_that_the_test_did_not_hold():
+    answers = pd.DataFrame({"actual": TEAMS * 50, "predicted": TEAMS * 40 + ["login", *TEAMS[1:]] * 10})
+    metrics = reportgen.evaluate(answers, cost_table=PRICES).metrics
+    # None of 50 outages was missed, which is no surprise if two are on average.
+    assert metrics["cost"] == 10 * 5
+    assert metrics["cost_high"] > 10 * 5 + 2 * 200
+
+
 def test_answers_alone_are_priced_as_they_stand_and_weights_count():
     frame = tickets()
     answers = pd.DataFrame({"actual": frame.actual, "predicted": likeliest(frame), "w": 1 + frame.id % 3})
